@@ -1,0 +1,9 @@
+"""The two kinds of failure that are the input's fault and not ours."""
+
+
+class UserError(ValueError):
+    """A mistake that the user can mend. The command line shows it as one line, with no traceback."""
+
+
+class BadRecord(UserError):
+    """One unusable record. A job writes it to `rejects/` and goes on."""
