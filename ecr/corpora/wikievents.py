@@ -1,0 +1,80 @@
+"""WikiEvents (Li, Ji and Han 2021): typed triggers in news articles, with the head words of their arguments."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ecr.corpora.conventions import Candidate, in_text_order, join_split_tokens, label_mention, undecided
+from ecr.document import Document, Role
+
+# By a prefix of the source's type. A type that is not here is unclear.
+_ACE_TYPES = {
+    "Cognitive": "",
+    "Conflict.Attack": "Conflict.Attack",
+    "Conflict.Demonstrate.Unspecified": "Conflict.Demonstrate",
+    "Contact.Contact.Broadcast": "",
+    "Contact.RequestCommand.Broadcast": "",
+    "Contact.ThreatenCoerce.Broadcast": "",
+    "Disaster": "",
+    "Justice.Acquit": "Justice.Acquit",
+    "Justice.ArrestJailDetain": "Justice.Arrest-Jail",
+    "Justice.ChargeIndict": "Justice.Charge-Indict",
+    "Justice.Convict": "Justice.Convict",
+    "Justice.InvestigateCrime": "",
+    "Justice.ReleaseParole": "Justice.Release-Parole",
+    "Justice.Sentence": "Justice.Sentence",
+    "Justice.TrialHearing": "Justice.Trial-Hearing",
+    "Life.Die": "Life.Die",
+    "Life.Injure": "Life.Injure",
+    "Movement.Transportation": "Movement.Transport",
+    "Personnel.EndPosition": "Personnel.End-Position",
+    "Personnel.StartPosition": "Personnel.Start-Position",
+}
+_SOURCE_ROLES: dict[Role, str] = {
+    "arg0": "Attacker Communicator Demonstrator Impeder Injurer Investigator Jailer JudgeCourt Killer Perpetrator "
+    "Transporter",
+    "arg1": "AcquiredEntity Artifact Defendant Detainee PassengerArtifact Patient Target Victim",
+    "place": "Destination Place",
+    "other": "Instrument Origin PaymentBarter Vehicle",
+}
+_ROLES = {name: role for role, names in _SOURCE_ROLES.items() for name in names.split()}
+
+
+def read_wikievents(root: Path, split: str) -> Iterator[Document]:
+    """All articles are dev. Only the source's types are marked, so nothing is judged."""
+    if split == "dev":
+        with (root / "wikievents" / "dev.jsonl").open(encoding="utf-8") as file:
+            yield from (_read_article(json.loads(line)) for line in file)
+
+
+def _read_article(article: dict[str, Any]) -> Document:
+    text, offsets = join_split_tokens([token for token, _, _ in tokens] for tokens, _ in article["sentences"])
+    entities = {entity["id"]: entity for entity in article["entity_mentions"]}
+    mentions = (
+        label_mention(
+            text,
+            offsets,
+            (event["trigger"]["start"], event["trigger"]["end"]),
+            _candidates(event, entities),
+            _ace_type(event["event_type"]),
+        )
+        for event in article["event_mentions"]
+    )
+    return Document(f"wikievents/{article['doc_id']}", text, in_text_order(mentions))
+
+
+def _ace_type(source_type: str) -> str | None:
+    return next((ace_type for prefix, ace_type in _ACE_TYPES.items() if source_type.startswith(prefix)), None)
+
+
+def _candidates(event: dict[str, Any], entities: dict[str, Any]) -> Iterator[Candidate]:
+    for argument in event["arguments"]:
+        entity = entities[argument["entity_id"]]
+        if role := _ROLES.get(argument["role"]):
+            is_near = entity["sent_idx"] == event["trigger"]["sent_idx"]
+            yield role, (entity["start"], entity["end"]) if is_near else None
+        else:
+            yield from undecided("arg0", "arg1")
+    # The source marks no times, and no participant that is not an entity, such as a charge or a message.
+    yield from undecided("time", "arg1", "other")
