@@ -17,12 +17,17 @@ _STATE = re.compile(
     r"know|lack|lik|locat|lov|mean|need|own|possess|regard|relat|remain|represent|resembl|seem|situat|sound|tend)"
     r"(e|e?s|ed|ing)?"
 )
+_IDIOM = re.compile(r"(take[sn]?|took|taking) (place|part|care|effect)")
 _THING = re.compile(
     r"(?!(answer|disaster|encounter|error|murder|offer|order|prayer|slaughter|takeover|transfer)s?$)"
-    r"(\w{3,}(er|or|ist|ant|ee)|administration|association|authority|belief|building|chance|coach|committee|"
-    r"condition|contrast|evidence|film|form|government|group|head|hospital|information|interest|issue|job|judge|"
-    r"knowledge|law|name|number|organi[sz]ation|peace|philosophy|place|police|population|position|president|price|"
-    r"product|risk|security|service|state|structure|student|style|team|theory|time|type|value|view|way|word)s?"
+    r"(\w{3,}(er|or|ist|ant|ee)|administration|age|amount|association|authority|belief|budget|building|camp|capital|"
+    r"chair|chance|coach|committee|community|condition|contrast|cost|crew|difference|distance|document|energy|"
+    r"equipment|evidence|example|film|form|freedom|function|fund|government|group|head|home|hospital|host|industry|"
+    r"information|interest|issue|job|judge|knowledge|law|legislature|licen[cs]e|list|location|market|maximum|military|"
+    r"model|name|number|organi[sz]ation|peace|philosophy|phone|picture|place|plant|police|popularity|population|"
+    r"position|president|price|product|range|rate|region|risk|school|seat|section|security|service|source|staff|state|"
+    r"station|structure|student|style|suspect|system|tax|team|television|term|theory|time|top|type|value|view|way|"
+    r"witness|word)(e?s)?"
 )
 _PREPOSITION = re.compile(
     r"about|across|after|against|along|among|around|as|at|before|behind|between|by|during|for|from|in|inside|into|"
@@ -40,7 +45,7 @@ _DATE = re.compile(
 _DURATION_OR_HABIT = re.compile(r"^(for|all)\b|\b(every|each|per|times|twice)\b")
 _TRAILER = re.compile(r"[.,;:!?\-–—]*|['’]s")
 _CONJUNCTION = re.compile(r"(, )?(and|or)|,")
-_SPLIT_TOKEN = re.compile(r"(` `|' '|(n )?' t|' (s|m|d|re|ve|ll)|[A-Z] \.( [A-Z] \.)+)(?!\S)")
+_SPLIT_TOKEN = re.compile(r"(` `|' '|(n )?' t|' (s|m|d|re|ve|ll)|[A-Za-z] \.( [A-Za-z] \.)+)(?!\S)")
 _LONGEST_SPLIT = 8
 
 
@@ -54,6 +59,11 @@ def join_split_tokens(sentences: Iterable[Sequence[str]]) -> tuple[str, list[Spa
     grouped = [list(_group_pieces(tokens)) for tokens in sentences]
     text, offsets = join_sentences(["".join(pieces) for pieces in groups] for groups in grouped)
     return text, [span for pieces, span in zip(chain(*grouped), chain(*offsets), strict=True) for _ in pieces]
+
+
+def starts_idiom(words: Sequence[str]) -> bool:
+    """Whether the first word is only part of a trigger, whose roles a corpus that marks it alone gets wrong."""
+    return bool(_IDIOM.fullmatch(" ".join(words[:2]).lower()))
 
 
 def is_thing(noun: str) -> bool:
@@ -142,6 +152,8 @@ def _reshape(words: Sequence[str], role: Role, span: Span) -> Span:
 def _suits(role: Role, words: Sequence[str]) -> bool:
     phrase = " ".join(words)
     if len(words) > _MAX_ARGUMENT_TOKENS or _RELATIVE.fullmatch(words[0]) or phrase in ("that", "what"):
+        return False
+    if _PREPOSITION.fullmatch(phrase):
         return False
     if role in ("time", "place") and _CLAUSE.search(re.sub(r"\bthat (?=\w+$)", "", phrase)):
         return False

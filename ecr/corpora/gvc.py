@@ -12,7 +12,7 @@ from ecr.corpora.spacing import join_sentences
 from ecr.document import Document, MentionLabel, Span
 
 _DEV_EVERY = 4
-_DATE_SENTENCE, _TITLE_SENTENCE = 0, 1
+_DATE_SENTENCE = 0
 _PARAGRAPH_BREAK = "//n"
 
 _Position = tuple[int, int]
@@ -33,16 +33,19 @@ def read_gvc(root: Path, split: str) -> Iterator[Document]:
     for key in sorted(articles):
         _, incident, name = key.split("/")
         if split == ("dev" if incidents.index(incident) % _DEV_EVERY == 0 else "train"):
-            text, offsets = _join_paragraphs(articles[key])
+            # The source may cut a title into several sentences, but every mention spells it out, joined by "_".
+            title_length = max((len(mention["doc"].split("_")) for mention in mentions[key]), default=0)
+            text, offsets = _join_paragraphs(articles[key], title_length)
             yield Document(f"gvc/{incident}/{name}", text, in_text_order(_label(m, offsets) for m in mentions[key]))
 
 
-def _join_paragraphs(tokens: dict[_Position, str]) -> tuple[str, dict[_Position, Span]]:
+def _join_paragraphs(tokens: dict[_Position, str], title_length: int) -> tuple[str, dict[_Position, Span]]:
     paragraphs: list[list[_Position]] = [[]]
-    for position, token in tokens.items():
-        if token == _PARAGRAPH_BREAK or position == (_TITLE_SENTENCE + 1, 0):
+    for number, position in enumerate(position for position in tokens if position[0] != _DATE_SENTENCE):
+        is_break = tokens[position] == _PARAGRAPH_BREAK
+        if is_break or number == title_length:
             paragraphs.append([])
-        if token != _PARAGRAPH_BREAK and position[0] != _DATE_SENTENCE:
+        if not is_break:
             paragraphs[-1].append(position)
     text = ""
     offsets = {}

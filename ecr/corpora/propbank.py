@@ -8,7 +8,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ecr.corpora.conventions import Candidate, has_preposition, in_text_order, is_state, is_thing, label_mention
+from ecr.corpora.conventions import (
+    Candidate,
+    has_preposition,
+    in_text_order,
+    is_state,
+    is_thing,
+    label_mention,
+    starts_idiom,
+)
 from ecr.corpora.spacing import join_sentences
 from ecr.document import Document, MentionLabel, Role, Span
 
@@ -25,9 +33,9 @@ _MOTION = re.compile(
     r"arrive|climb|come|depart|drive|enter|escape|flee|fly|go|head|jump|move|return|ride|run|rush|sail|travel|trip|walk"
 )
 _CARRYING = re.compile(r"bring|carry|deliver|get|place|put|send|ship|take|throw|transfer|transport")
-# PropBank may give ARG1 to one who acts of their own will, and ARG0 to one who is affected.
+# PropBank may give ARG1 to one who acts of their own will, and ARG0 or ARG2 to one who is affected.
 _WILFUL_ARG1 = re.compile(rf"{_MOTION.pattern}|get|lie|show|sit|stand|stay|step|stop|turn|wait")
-_AFFECTED_ARG0 = re.compile(r"experience|suffer|sustain|undergo")
+_OTHERWISE_NUMBERED = re.compile(r"experience|follow|suffer|sustain|undergo")
 _DESTINATION = re.compile(r"to|into|onto|towards?|in|at|here|there|home|abroad")
 _LOCATIVE = re.compile(r"in|at|into|onto|inside|near|here|there|home")
 
@@ -85,7 +93,8 @@ def _is_event(words: Sequence[_Word], index: int) -> bool:
     tag, roleset = word.skeleton[_TAG_COLUMN], word.skeleton[_ROLESET_COLUMN]
     takes_infinitive = any(other.head == index and other.relation == "xcomp" for other in words)
     is_auxiliary = word.relation.startswith("aux") or (takes_infinitive and roleset.startswith(("go.", "get.", "use.")))
-    is_excluded = is_auxiliary or is_state(roleset.split(".")[0]) or _NON_EVENT.fullmatch(roleset)
+    is_idiom = starts_idiom([other.text for other in words[index:]])
+    is_excluded = is_auxiliary or is_idiom or is_state(roleset.split(".")[0]) or _NON_EVENT.fullmatch(roleset)
     return not is_excluded and (tag.startswith("VB") or (tag.startswith("NN") and not is_thing(word.text)))
 
 
@@ -114,8 +123,8 @@ def _possible_roles(label: str, phrase: Sequence[str], lemma: str, has_agent: bo
     role = _ROLES.get(label)
     if role == "arg1" and not has_agent and _WILFUL_ARG1.fullmatch(lemma):
         return "arg0", "arg1"
-    if role in ("arg0", "arg1") and _AFFECTED_ARG0.fullmatch(lemma):
-        return "arg0", "arg1"
+    if role in ("arg0", "arg1", "other") and _OTHERWISE_NUMBERED.fullmatch(lemma):
+        return "arg0", "arg1", "other"
     if role == "arg1" and has_preposition(phrase) and phrase[0] not in ("of", "by"):
         return ("arg1", "other", "place") if _MOTION.fullmatch(lemma) else ("arg1", "other")
     if role == "other":

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ecr.corpora.conventions import Candidate, in_text_order, is_state, is_thing, label_mention, undecided
+from ecr.corpora.conventions import Candidate, in_text_order, is_state, is_thing, label_mention, starts_idiom, undecided
 from ecr.corpora.spacing import join_sentences
 from ecr.document import Document, MentionLabel, Role, Span
 
@@ -43,9 +43,14 @@ def _read_sentences(corpus: str, sentences: Mapping[str, str], rows: Iterable[_R
     for name, predicates in sorted(questions.items()):
         tokens = sentences[name].split(" ")
         text, [offsets] = join_sentences([tokens])
-        mentions = [_label(text, offsets, i, asked) for i, asked in predicates.items() if not is_state(tokens[i])]
+        mentions = [_label(text, offsets, i, asked) for i, asked in predicates.items() if _is_event(tokens[i:])]
         if mentions:
             yield Document(f"{corpus}/{name}", text, in_text_order(mentions))
+
+
+def _is_event(onward: Sequence[str]) -> bool:
+    """Judges a predicate by the tokens from it on. "Going to" is nearly always an auxiliary."""
+    return not (is_state(onward[0]) or starts_idiom(onward) or " ".join(onward[:2]) == "going to")
 
 
 def _label(text: str, offsets: Sequence[Span], index: int, questions: Sequence[_Row]) -> MentionLabel:
