@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import coo_array
 
 from ecr.metrics.matching import best_matching_weight
 from ecr.metrics.scores import Score, Scores
@@ -69,7 +69,7 @@ def _count(key: Chains, response: Chains) -> list[tuple[float, float, float, flo
     shared, key_size, response_size = overlap.data, key_sizes[overlap.row], response_sizes[overlap.col]
 
     muc = len(common) - len(shared)
-    similarity = csr_array((2 * shared / (key_size + response_size), overlap.coords), shape=overlap.shape)
+    similarity = coo_array((2 * shared / (key_size + response_size), overlap.coords), shape=overlap.shape)
     ceafe = best_matching_weight(similarity)
     links, key_links, response_links = _pairs(shared), _pairs(key_sizes), _pairs(response_sizes)
     non_links = _pairs(len(common)) - _pairs(np.bincount(rows)) - _pairs(np.bincount(columns)) + links

@@ -1,72 +1,54 @@
-"""Maximum-weight matching in a sparse bipartite graph, by shortest augmenting paths.
+"""Maximum-weight matching in a sparse bipartite graph: the Hungarian method, advancing all rows at once.
 
-SciPy's sparse solver takes time quadratic in the number of nodes even when no two rows compete for a column.
-Here each search touches only the edges that it reaches.
+SciPy's own matchers don't scale to a corpus scored as one document. The weighted one takes quadratic time even when
+no two rows compete, and the unweighted one stalls on skewed degrees. Its flows and shortest paths do scale.
 """
 
-import heapq
-import math
-import random
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array
+from scipy.sparse.csgraph import dijkstra, maximum_flow
 
-from scipy.sparse import csr_array
-
-
-def best_matching_weight(weights: csr_array) -> float:
-    """The largest sum of entries of which no two share a row or a column."""
-    matching = _Matching(weights)
-    rows = list(range(len(matching.edges)))
-    random.Random(0).shuffle(rows)  # In text order, each search could retrace all the earlier ones.
-    for row in rows:
-        matching.add(row)
-    return math.fsum(matching.edges[row][column] for row, column in matching.column_of.items())
+_Nodes = NDArray[np.int32]
+_ROUNDING = 1e-12  # Slack below this counts as none.
 
 
-class _Matching:
-    """The Hungarian method: every added row holds a column that is best for it, by weight minus price."""
+def best_matching_weight(weights: coo_array) -> float:
+    """The largest sum of entries, each from 0 to 1, of which no two share a row or a column."""
+    if not weights.nnz:
+        return 0.0
+    # Join each node to its twin in a mirrored copy of the graph, at weight 0. A perfect matching then exists,
+    # and the best one holds a best matching of each copy. Twins are numbered from `size`.
+    size = sum(weights.shape)
+    rows, columns, nodes = weights.row, weights.shape[0] + weights.col, np.arange(size)
+    tails = np.concatenate([rows, columns, nodes], dtype=np.int32)
+    heads = np.concatenate([columns, rows, nodes], dtype=np.int32) + size
+    gains = np.concatenate([weights.data, weights.data, np.zeros(size)])
+    return float(gains[_cheapest_perfect_matching(tails, heads, 1 - gains)].sum() / 2)
 
-    def __init__(self, weights: csr_array) -> None:
-        rows, columns = weights.shape
-        # A private column of weight 0 lets each row stay unmatched.
-        self.edges: list[dict[int, float]] = [{columns + row: 0.0} for row in range(rows)]
-        entries = weights.tocoo()
-        for row, column, weight in zip(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True):
-            self.edges[row][column] = weight
-        self.price = [0.0] * (columns + rows)
-        self.column_of: dict[int, int] = {}
-        self.row_of: dict[int, int] = {}
 
-    def add(self, row: int) -> None:
-        """Gives `row` a column, moving earlier rows along the path that loses least weight."""
-        column, reached_from = self._search(row)
-        while column >= 0:
-            mover = reached_from[column]
-            vacated = self.column_of.get(mover, -1)
-            self.column_of[mover], self.row_of[column] = column, mover
-            column = vacated
+def _cheapest_perfect_matching(tails: _Nodes, heads: _Nodes, slack: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """A mask of the chosen edges. Each round takes the slack out of the shortest paths, then augments along them."""
+    matched = np.zeros(len(tails), np.bool_)
+    sources, sinks = np.unique(tails), np.unique(heads)  # The unmatched nodes of each side.
+    size = len(sources) + len(sinks)
+    while len(sources):
+        starts, ends = np.where(matched, heads, tails), np.where(matched, tails, heads)
+        distance = dijkstra(csr_array((slack, (starts, ends)), shape=(size, size)), indices=sources, min_only=True)
+        distance = np.minimum(distance, distance[np.isfinite(distance)].max())
+        slack = np.maximum(slack + distance[starts] - distance[ends], 0)
+        tight = slack < _ROUNDING
+        matched[tight] ^= _disjoint_paths(starts[tight], ends[tight], sources, sinks, size)
+        sources, sinks = sources[~np.isin(sources, tails[matched])], sinks[~np.isin(sinks, heads[matched])]
+        # Searching from each side in turn takes far fewer rounds.
+        tails, heads, sources, sinks = heads, tails, sinks, sources
+    return matched
 
-    def _search(self, row: int) -> tuple[int, dict[int, int]]:
-        """Dijkstra's search for the nearest free column. Raises the prices of the columns that are nearer."""
-        edges, price, row_of = self.edges, self.price, self.row_of
-        queue: list[tuple[float, bool, int, int, int]] = []  # Ties go to free columns, then to the oldest entry.
-        reached_from: dict[int, int] = {}
-        distances: dict[int, float] = {}
-        offset, bound = 0.0, math.inf
-        while True:
-            for column, weight in edges[row].items():
-                distance = offset + price[column] - weight
-                if distance < bound and column not in distances:
-                    taken = column in row_of
-                    heapq.heappush(queue, (distance, taken, len(distances), column, row))
-                    if not taken:
-                        bound = distance
-            distance, taken, _, column, row = heapq.heappop(queue)
-            while column in distances:
-                distance, taken, _, column, row = heapq.heappop(queue)
-            distances[column], reached_from[column] = distance, row
-            if not taken:
-                break
-            row = row_of[column]
-            offset = distance + edges[row][column] - price[column]
-        for nearer, its_distance in distances.items():
-            price[nearer] += distance - its_distance
-        return column, reached_from
+
+def _disjoint_paths(starts: _Nodes, ends: _Nodes, sources: _Nodes, sinks: _Nodes, size: int) -> NDArray[np.bool_]:
+    """A mask of the edges on as many separate paths as lead from sources to sinks."""
+    inlet, outlet = size, size + 1
+    rows = np.concatenate([starts, np.full_like(sources, inlet), sinks])
+    columns = np.concatenate([ends, sources, np.full_like(sinks, outlet)])
+    network = csr_array((np.ones_like(rows), (rows, columns)), shape=(size + 2, size + 2))
+    return np.asarray(maximum_flow(network, inlet, outlet).flow[starts, ends] > 0)
