@@ -1,0 +1,63 @@
+"""Checks the text and mentions that a user gives."""
+
+from typing import Any
+
+import orjson
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from ecr.document import MentionLabel
+from ecr.errors import BadRecord
+from ecr.settings import first_problem
+
+MOST_CHARACTERS = 1_000_000
+MOST_MENTIONS = 100_000
+_MOST_COVERAGE = 5 * MOST_CHARACTERS
+_FIELDS = ("start", "end", "type", "chain", "arguments", "role")
+
+_MENTIONS = TypeAdapter(tuple[MentionLabel, ...], config=ConfigDict(coerce_numbers_to_str=True))
+
+
+def check_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise BadRecord(f"the text is of type {type(text).__name__}, not a string")
+    if len(text) > MOST_CHARACTERS:
+        raise BadRecord(f"the text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise BadRecord(f"the text is not valid Unicode at character {error.start}") from None
+    return text
+
+
+def parse_mentions(value: Any, text: str) -> tuple[MentionLabel, ...]:
+    """From a list of `{start, end}` with optional `type`, `chain` and `arguments`, or from that list as JSON."""
+    try:
+        value = orjson.loads(value) if isinstance(value, str) else value
+        if not isinstance(value, list | tuple):
+            raise BadRecord("mentions must be a list of {start, end}")
+        if len(value) > MOST_MENTIONS:
+            raise BadRecord(f"there are {len(value):,} mentions, and the limit is {MOST_MENTIONS:,}")
+        mentions = _MENTIONS.validate_json(orjson.dumps([_known_fields(mention) for mention in value]))
+    except ValidationError as error:
+        raise BadRecord(f"mentions.{first_problem(error)}") from None
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
+        raise BadRecord(f"mentions are not valid JSON: {error}") from None
+    spans = [(span.start, span.end) for mention in mentions for span in (mention, *(mention.arguments or ()))]
+    for start, end in spans:
+        if not 0 <= start < end <= len(text):
+            raise BadRecord(f"mentions: {start} to {end} is not a span of the text, which has {len(text)} characters")
+    if sum(end - start for start, end in spans) > _MOST_COVERAGE:
+        raise BadRecord(f"mentions and their arguments span more than {_MOST_COVERAGE:,} characters in all")
+    return mentions
+
+
+def _known_fields(label: Any) -> Any:
+    """Field names and roles in any letter case. True and false are not offsets."""
+    if not isinstance(label, dict):
+        return label
+    fields = {str(name).lower(): str(value) if isinstance(value, bool) else value for name, value in label.items()}
+    if isinstance(fields.get("role"), str):
+        fields["role"] = fields["role"].lower()
+    elif isinstance(fields.get("arguments"), list | tuple):
+        fields["arguments"] = [_known_fields(argument) for argument in fields["arguments"]]
+    return {name: fields[name] for name in _FIELDS if name in fields}

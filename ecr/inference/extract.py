@@ -1,0 +1,132 @@
+"""The first stage: one encoder pass gives triggers, types, arguments and the pairs that are worth scoring."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ecr.document import Document, MentionLabel
+from ecr.event_types import TYPE_LABELS
+from ecr.models.arguments import Arguments, decode_arguments
+from ecr.models.clues import Clues
+from ecr.models.core import LONGEST_SLOT, CoreSentences, core_sentences, core_texts
+from ecr.models.labels import given_arguments, given_mentions, number_names
+from ecr.models.network import Network
+from ecr.models.shortlist import best_candidates
+from ecr.models.tensors import mean_of_spans, take, to_host
+from ecr.models.triggers import decode_triggers
+from ecr.ragged import Floats, Ints, tiles
+from ecr.text.pieces import Pieces, Spans
+
+_MENTION_TILE = 256
+PAIR_TILE = 2048
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """A row for each mention of a batch, in text order. Offsets count from `Pieces.text_starts`."""
+
+    text_starts: Ints
+    triggers: Spans
+    sentences: Ints
+    scores: Floats
+    types: list[str | None]
+    given_type: Ints
+    core_sentences: list[str]
+    arguments: Arguments
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """A row for each shortlisted pair."""
+
+    later: Ints
+    earlier: Ints
+    cheap_scores: Floats
+    features: Floats
+
+    @property
+    def members(self) -> Ints:
+        """The mentions that are in some pair."""
+        return np.union1d(self.later, self.earlier)
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """Holds no tensor, so it can pass between processes. Only the pairs' members have vectors and core sentences."""
+
+    texts: list[str]
+    mentions: Mentions
+    pairs: Pairs
+    context: Floats
+    cores: CoreSentences
+
+
+@torch.inference_mode()
+def extract(network: Network, documents: Sequence[Document]) -> Extraction:
+    texts = [document.text for document in documents]
+    pieces = network.tokenizer(texts)
+    vectors = network.encoder(pieces.ids, pieces.window_bounds)
+    words = take(vectors, pieces.word_bounds[:-1]).float()
+    triggers, scores, labels = _find_triggers(network, words, pieces, documents)
+    context = mean_of_spans(vectors, triggers.pieces, LONGEST_SLOT)
+    del vectors
+    arguments = _find_arguments(network, words, context, pieces, triggers, labels)
+    given_types = [label and label.type for label in labels]
+    predicted_types = [TYPE_LABELS[number] for number in network.typer(context).argmax(1).tolist()]
+    last_piece = pieces.sentence_bounds[pieces.locate(triggers.characters[:, 1:] - [1, 0]).sentence + 1] - 1
+    sentences = pieces.offsets[pieces.sentence_bounds[triggers.sentence], 0], pieces.offsets[last_piece, 1]
+    mentions = Mentions(
+        text_starts=pieces.text_starts,
+        triggers=triggers,
+        sentences=np.stack(sentences, axis=1),
+        scores=scores,
+        types=[given or predicted or None for given, predicted in zip(given_types, predicted_types, strict=True)],
+        given_type=number_names(given_types),
+        core_sentences=core_texts(pieces, triggers, arguments),
+        arguments=arguments,
+    )
+    pairs = _shortlist(network, context, Clues.gather(network.encoder.pieces, pieces, triggers, arguments), mentions)
+    cores = core_sentences(pieces, triggers, arguments, pairs.members)
+    return Extraction(texts, mentions, pairs, to_host(take(context, pairs.members)), cores)
+
+
+def _find_triggers(
+    network: Network, words: Tensor, pieces: Pieces, documents: Sequence[Document]
+) -> tuple[Spans, Floats, list[MentionLabel | None]]:
+    """The given triggers, and predicted ones for the documents that give none; their scores; the given ones' labels."""
+    found, scores = decode_triggers(network.tagger(words), pieces, network.config.thresholds.trigger)
+    wanted = np.array([document.mentions is None for document in documents])[pieces.locate(found).article]
+    labels, given = given_mentions(pieces, documents)
+    characters = np.concatenate([given.characters, found[wanted]])
+    order = np.argsort(characters[:, 0], kind="stable")
+    scores = np.concatenate([np.ones(len(given), dtype=np.float32), scores[wanted]])
+    return pieces.locate(characters[order]), scores[order], [labels[i] if i < len(labels) else None for i in order]
+
+
+def _find_arguments(
+    network: Network,
+    words: Tensor,
+    context: Tensor,
+    pieces: Pieces,
+    triggers: Spans,
+    labels: Sequence[MentionLabel | None],
+) -> Arguments:
+    found = [given_arguments(pieces, labels, triggers).rows]
+    wanted = np.flatnonzero([label is None or label.arguments is None for label in labels])
+    keys = network.arguments.keys(words)
+    for tile in tiles(len(wanted), _MENTION_TILE):
+        rows = wanted[tile]
+        logits = network.arguments(keys, take(context, rows), triggers[rows], pieces)
+        part = decode_arguments(logits, triggers[rows], pieces, network.config.thresholds.argument)
+        found.append(Arguments(rows[part.mention], part.role, part.characters).rows)
+    return Arguments.from_rows(np.concatenate(found))
+
+
+def _shortlist(network: Network, context: Tensor, clues: Clues, mentions: Mentions) -> Pairs:
+    grid = network.cheap_scorer(context, clues, mentions.triggers.article, mentions.given_type)
+    later, earlier, scores = best_candidates(grid, network.config.candidates, network.config.thresholds.shortlist)
+    features = [to_host(clues.features(later[tile], earlier[tile])) for tile in tiles(len(later), PAIR_TILE)]
+    return Pairs(later, earlier, scores, np.concatenate(features))

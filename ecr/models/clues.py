@@ -1,0 +1,72 @@
+"""What can be said of two mentions without training: shared words, shared arguments and distance."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import Stemmer
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ecr.document import ROLES
+from ecr.models.arguments import Arguments
+from ecr.models.core import LONGEST_SLOT
+from ecr.models.tensors import beside, mean_of_spans, take
+from ecr.ragged import Ints, row_of
+from ecr.text.pieces import Pieces, Spans
+
+_DISTANCE_STEPS = np.array([1, 2, 3, 5, 9, 17])
+DISTANCES = len(_DISTANCE_STEPS) + 1
+_PARTS = len(ROLES) + 3
+FEATURES = DISTANCES + 4 + 3 * _PARTS + 2
+_LONGEST_SENTENCE = 128
+
+
+@dataclass(frozen=True)
+class Clues:
+    """A row for each mention."""
+
+    stem: Ints
+    sentence: Ints
+    """Counted from the article's start."""
+    words: Tensor
+    """Unit vectors of the trigger, each role, all roles together and the sentence. An empty role's is zero."""
+
+    @classmethod
+    def gather(cls, table: Tensor, pieces: Pieces, triggers: Spans, arguments: Arguments) -> Self:
+        """`table` is the encoder's fixed vector for each piece."""
+        stemmer = Stemmer.Stemmer("english")
+        phrases = (pieces.text[start:end].lower().split() for start, end in triggers.characters.tolist())
+        stems: dict[tuple[str, ...], int] = {}
+        stem = [stems.setdefault(tuple(stemmer.stemWords(phrase)), len(stems)) for phrase in phrases]
+
+        words = table.new_zeros(len(triggers), _PARTS, table.shape[1], dtype=torch.float32)
+        words[:, 0] = mean_of_spans(table, triggers.pieces, LONGEST_SLOT, pieces.ids)
+        fillers = mean_of_spans(table, pieces.locate(arguments.characters).pieces, LONGEST_SLOT, pieces.ids)
+        words.flatten(0, 1).index_add_(0, beside(table, arguments.mention * _PARTS + arguments.role + 1), fillers)
+        words[:, -2] = words[:, 1:-2].sum(1)
+        sentences = pieces.sentence_bounds[triggers.sentence[:, None] + [0, 1]]
+        words[:, -1] = mean_of_spans(table, sentences, _LONGEST_SENTENCE, pieces.ids)
+        opening = row_of(pieces.sentence_bounds, pieces.article_bounds[triggers.article])
+        words /= words.norm(dim=-1, keepdim=True).clamp(min=1e-8)
+        return cls(np.array(stem, dtype=np.int64), triggers.sentence - opening, words)
+
+    def distance(self, later: Ints, earlier: Ints) -> Ints:
+        """In sentences, on a coarse scale."""
+        return np.searchsorted(_DISTANCE_STEPS, self.sentence[later] - self.sentence[earlier], side="right")
+
+    def features(self, later: Ints, earlier: Ints) -> Tensor:
+        ours, theirs = take(self.words, later), take(self.words, earlier)
+        flags = [self.stem[later] == self.stem[earlier], self.sentence[later] < 3]
+        flags += [self.sentence[earlier] == 0, self.sentence[earlier] < 3]
+        columns = [
+            functional.one_hot(beside(ours, self.distance(later, earlier)), DISTANCES),
+            beside(ours, np.stack(flags, axis=1)),
+            (ours * theirs).sum(-1),
+            ours.any(-1),
+            theirs.any(-1),
+            # Whether one mention's arguments appear in the other's sentence.
+            (ours[:, -2:] * theirs[:, -2:].flip(1)).sum(-1),
+        ]
+        return torch.cat([column.float() for column in columns], dim=1)

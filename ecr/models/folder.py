@@ -1,0 +1,102 @@
+"""Model folders and their encoders' files, as bytes. A driver can send these to workers without importing torch."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from pydantic import ValidationError
+
+from ecr.errors import UserError
+from ecr.models.config import EncoderSource, ModelConfig
+from ecr.settings import Settings, first_problem
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parent / "shipped"
+
+_CARD = "model.json"
+_WEIGHTS = "weights.safetensors"
+_ENCODER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
+
+class ModelCard(Settings):
+    format_version: int = FORMAT_VERSION
+    config: ModelConfig
+    licence: str
+    training: dict[str, Any]
+    dev_scores: dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True)
+class EncoderFiles:
+    config: bytes
+    tokenizer: bytes
+    weights: bytes
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    card: ModelCard
+    weights: bytes
+    """What differs from the encoder's own weights."""
+    encoder: EncoderFiles
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.card.config.model_dump_json().encode() + self.weights).hexdigest()[:16]
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _WEIGHTS).write_bytes(self.weights)
+        (folder / _CARD).write_text(self.card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def shipped_models() -> list[str]:
+    return sorted(card.parent.name for card in SHIPPED.glob(f"*/{_CARD}"))
+
+
+def read_model(model: str | Path) -> ModelFiles:
+    """`model` is a shipped model's name, or a folder."""
+    card = read_card(model)
+    return ModelFiles(card, (_folder_of(model) / _WEIGHTS).read_bytes(), read_encoder(card.config.encoder))
+
+
+def read_card(model: str | Path) -> ModelCard:
+    path = _folder_of(model) / _CARD
+    try:
+        card = json.loads(path.read_bytes())
+        if card["format_version"] <= FORMAT_VERSION:
+            return ModelCard.model_validate(card)
+    except ValidationError as error:
+        raise UserError(f"{path}: {first_problem(error)}") from None
+    except (ValueError, LookupError, TypeError):
+        raise UserError(f"{path} is not a model card") from None
+    raise UserError(f"{path} has format version {card['format_version']}; upgrade ecr to use it")
+
+
+def read_encoder(source: EncoderSource) -> EncoderFiles:
+    """From a folder or the local cache, never from the network."""
+    contents = []
+    for name in _ENCODER_FILES:
+        path: Any = Path(source.name, name)
+        if not path.parent.is_dir() and not path.is_absolute():
+            path = try_to_load_from_cache(source.name, name, revision=source.revision)
+        if not isinstance(path, str | Path) or not Path(path).is_file():
+            raise UserError(f"the encoder {source.name} lacks {name} on this machine; run `ecr download`")
+        contents.append(Path(path).read_bytes())
+    return EncoderFiles(*contents)
+
+
+def download_encoder(source: EncoderSource) -> None:
+    if not Path(source.name).is_dir():
+        for name in _ENCODER_FILES:
+            hf_hub_download(source.name, name, revision=source.revision)
+
+
+def _folder_of(model: str | Path) -> Path:
+    folder = SHIPPED / model if model in shipped_models() else Path(model)
+    if not ((folder / _CARD).is_file() and (folder / _WEIGHTS).is_file()):
+        raise UserError(f"no model {model}: give {', '.join(shipped_models())}, or a folder made by `ecr train`")
+    return folder

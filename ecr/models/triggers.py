@@ -1,0 +1,57 @@
+"""Finds triggers by tagging each word as outside, beginning or inside one."""
+
+import numpy as np
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ecr.models.tensors import beside, to_host
+from ecr.ragged import Floats, Ints, ranges
+from ecr.text.pieces import Pieces, Spans
+
+_OUTSIDE, _BEGIN, _INSIDE = range(3)
+UNLABELLED = -100
+
+
+class Classifier(nn.Module):
+    """A feed-forward network with one hidden layer."""
+
+    def __init__(self, size: int, width: int, classes: int, dropout: float) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(size, width)
+        self.dropout = nn.Dropout(dropout)
+        self.output = nn.Linear(width, classes)
+
+    def forward(self, x: Tensor, dialect: Tensor | float = 0.0) -> Tensor:
+        """In training, `dialect` takes up the conventions in which a corpus differs from ours."""
+        logits: Tensor = self.output(self.dropout(functional.gelu(self.hidden(x) + dialect)))
+        return logits.float()
+
+
+def label_loss(logits: Tensor, labels: Ints) -> Tensor:
+    return functional.cross_entropy(logits, beside(logits, labels), ignore_index=UNLABELLED, reduction="sum")
+
+
+def gold_tags(pieces: Pieces, triggers: Spans, judged: Spans) -> Ints:
+    """Each word's tag. Words outside `judged` have none."""
+    tags = np.full(len(pieces.word_bounds) - 1, _OUTSIDE)
+    tags[_words_in(triggers)] = _INSIDE
+    tags[triggers.words[:, 0]] = _BEGIN
+    return np.where(np.isin(np.arange(len(tags)), _words_in(judged)), tags, UNLABELLED)
+
+
+def decode_triggers(logits: Tensor, pieces: Pieces, threshold: float) -> tuple[Ints, Floats]:
+    """The triggers' character ranges, and for each the probability that its first word is in a trigger."""
+    chances = to_host(logits.softmax(-1))
+    scores = 1 - chances[:, _OUTSIDE]
+    is_trigger = scores > threshold
+    continues = is_trigger & np.roll(is_trigger, 1) & (chances[:, _INSIDE] > chances[:, _BEGIN])
+    continues[pieces.sentence_words[:-1]] = False
+    first = np.flatnonzero(is_trigger & ~continues)
+    stop = np.flatnonzero(is_trigger & ~np.roll(continues, -1)) + 1
+    characters = pieces.characters_of(np.stack([first, stop], axis=1))
+    has_word = np.array([any(map(str.isalnum, pieces.text[start:end])) for start, end in characters.tolist()], bool)
+    return characters[has_word], scores[first][has_word]
+
+
+def _words_in(spans: Spans) -> Ints:
+    return ranges(spans.words[:, 0], spans.words[:, 1] - spans.words[:, 0])

@@ -1,0 +1,46 @@
+"""Stores only what training changed: matrices as int8 differences from the hub's encoder, with a scale for each row."""
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError
+from torch import Tensor
+
+from ecr.errors import UserError
+from ecr.models.folder import EncoderFiles, ModelFiles
+from ecr.models.network import Network
+
+_SCALE = ".scale"
+
+
+def quantize_rows(matrix: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
+    """Whole numbers up to `largest` in size, and the scale of each row."""
+    scale = matrix.abs().amax(1, keepdim=True).clamp(min=1e-12) / largest
+    return (matrix / scale).round().to(torch.int8), scale
+
+
+def pack_weights(network: Network, encoder: EncoderFiles) -> bytes:
+    with torch.random.fork_rng(devices=[]):
+        base = _base(Network(network.config, encoder))
+    stored = {}
+    for name, weight in network.state_dict().items():
+        stored[name] = weight.float().cpu() - base.get(name, 0)
+        if weight.dim() == 2:
+            stored[name], stored[name + _SCALE] = quantize_rows(stored[name])
+    return safetensors.torch.save(stored)
+
+
+def load_network(files: ModelFiles) -> Network:
+    network = Network(files.card.config, files.encoder)
+    base = _base(network)
+    try:
+        stored = safetensors.torch.load(files.weights)
+        network.load_state_dict(
+            {name: stored[name] * stored.get(name + _SCALE, 1) + base.get(name, 0) for name in network.state_dict()}
+        )
+    except (SafetensorError, KeyError, RuntimeError):
+        raise UserError("the model's weights are damaged, or do not fit its card") from None
+    return network.eval()
+
+
+def _base(untrained: Network) -> dict[str, Tensor]:
+    return untrained.encoder.state_dict(prefix="encoder.")

@@ -1,0 +1,110 @@
+"""The training loss. Each corpus labels only some things, and teaches only those."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ecr.document import ROLES, MentionLabel
+from ecr.event_types import TYPE_LABELS
+from ecr.models.antecedents import antecedent_loss
+from ecr.models.arguments import Arguments, argument_loss, decode_arguments
+from ecr.models.clues import Clues
+from ecr.models.core import LONGEST_SLOT, core_sentences
+from ecr.models.labels import given_arguments, given_mentions, locate_spans, number_names
+from ecr.models.network import Network
+from ecr.models.shortlist import Tile, best_candidates
+from ecr.models.tensors import beside, mean_of_spans, take
+from ecr.models.triggers import UNLABELLED, gold_tags, label_loss
+from ecr.ragged import Ints, row_of
+from ecr.text.pieces import Pieces, Spans
+from ecr.training.batches import Example
+from ecr.training.config import TrainingConfig
+
+_TYPE_NUMBERS: dict[str | None, int] = {name: number for number, name in enumerate(TYPE_LABELS)}
+
+
+class Dialects(nn.Module):
+    """A vector for each corpus that has its own conventions for a task. It is dropped after training."""
+
+    def __init__(self, config: TrainingConfig, task: str, width: int) -> None:
+        super().__init__()
+        self.vectors = nn.Parameter(torch.randn(len(config.train), width) * 0.3)
+        self.is_foreign = nn.Buffer(torch.tensor([[task in s.dialect] for s in config.train]), persistent=False)
+
+    def forward(self, sources: Ints) -> Tensor:
+        return take(self.vectors * self.is_foreign, sources)
+
+
+class Objective(nn.Module):
+    def __init__(self, network: Network, config: TrainingConfig) -> None:
+        super().__init__()
+        self.network, self.config = network, config
+        self.trigger_dialects = Dialects(config, "triggers", config.model.width)
+        self.argument_dialects = Dialects(config, "arguments", 2 * config.model.width)
+
+    def forward(self, batch: Sequence[Example]) -> dict[str, Tensor]:
+        """Each task's loss, summed and not averaged, so that the shares of several workers add up to the whole."""
+        network, documents = self.network, [example.document for example in batch]
+        sources = np.array([example.source for example in batch])
+        pieces = network.tokenizer([document.text for document in documents])
+        vectors = network.encoder(self._with_noise(pieces.ids), pieces.window_bounds)
+        words = take(vectors, pieces.word_bounds[:-1])
+        labels, triggers = given_mentions(pieces, documents)
+        context = mean_of_spans(vectors, triggers.pieces, LONGEST_SLOT)
+
+        dialects = self.trigger_dialects(sources[row_of(pieces.article_bounds, pieces.word_bounds[:-1])])
+        tags = gold_tags(pieces, triggers, locate_spans(pieces, (document.judged for document in documents)))
+        types = np.array([_TYPE_NUMBERS.get(label.type, UNLABELLED) for label in labels], dtype=np.int64)
+        keys = network.arguments.keys(words)
+        pointers = network.arguments(keys, context, triggers, pieces, self.argument_dialects(sources[triggers.article]))
+        gold_arguments = given_arguments(pieces, labels, triggers)
+
+        # The resolver learns from the arguments that the model finds, as those are what it will get.
+        chains = number_names(label.chain for label in labels)
+        known = np.flatnonzero(chains)
+        found = decode_arguments(take(pointers, known), triggers[known], pieces, network.config.thresholds.argument)
+        return {
+            "triggers": label_loss(network.tagger(words, dialects), tags),
+            "types": label_loss(network.typer(context), types),
+            "arguments": argument_loss(pointers, triggers, pieces, gold_arguments, _known_roles(labels)),
+            **self._chain_losses(take(context, known), pieces, triggers[known], found, chains[known]),
+        }
+
+    def _chain_losses(
+        self, context: Tensor, pieces: Pieces, triggers: Spans, arguments: Arguments, chains: Ints
+    ) -> dict[str, Tensor]:
+        network = self.network
+        clues = Clues.gather(network.encoder.pieces, pieces, triggers, arguments)
+        grid = list(network.cheap_scorer(context, clues, triggers.article, np.zeros_like(chains)))
+        cheap = [antecedent_loss(t.scores, beside(context, chains[t.later, None] == chains[t.earlier])) for t in grid]
+        if not (pairs := [self._hardest_pairs(tile) for tile in grid if len(tile.earlier) > 1]):
+            return {}
+        later, earlier = np.concatenate(pairs, axis=1)
+        members = np.union1d(later, earlier)
+        i, j = np.searchsorted(members, [later, earlier])
+        core = network.encode_cores(core_sentences(pieces, triggers, arguments, members))
+        scores = network.pair_scorer(core, take(context, members), i, j, clues.features(later, earlier))
+
+        cells = beside(scores, i), beside(scores, np.arange(len(i)) - np.searchsorted(i, i))
+        table = scores.new_full((len(members), network.config.candidates), -torch.inf).index_put(cells, scores)
+        is_gold = torch.zeros_like(table, dtype=torch.bool)
+        is_gold[cells] = beside(scores, chains[later] == chains[earlier])
+        return {"cheap_pairs": torch.stack(cheap).sum(), "pairs": antecedent_loss(table, is_gold)}
+
+    def _hardest_pairs(self, tile: Tile) -> Ints:
+        """Chosen by rank and not by score, so that wrong pairs remain once the cheap score knows the data."""
+        later, earlier, scores = best_candidates([tile], self.network.config.candidates, -np.inf)
+        count = int(np.ceil(self.config.pairs_per_mention * len(tile.later)))
+        kept = scores >= min(np.sort(scores)[-count:][0], self.network.config.thresholds.shortlist)
+        return np.stack([later[kept], earlier[kept]])
+
+    def _with_noise(self, ids: Ints) -> Ints:
+        is_replaced = torch.rand(len(ids)).numpy() < self.config.piece_dropout
+        return np.where(is_replaced, ids[torch.randperm(len(ids)).numpy()], ids)
+
+
+def _known_roles(labels: Sequence[MentionLabel]) -> np.ndarray:
+    known = [label.arguments is not None and role not in label.unknown_roles for label in labels for role in ROLES]
+    return np.array(known, dtype=bool).reshape(-1, len(ROLES))

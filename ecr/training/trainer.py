@@ -1,0 +1,110 @@
+"""One worker's part in training. It knows accelerate, but not Ray."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from torch.optim.lr_scheduler import LRScheduler
+from transformers import get_linear_schedule_with_warmup
+
+from ecr.document import Document
+from ecr.inference.stages import resolve
+from ecr.metrics.evaluation import evaluate
+from ecr.models.folder import EncoderFiles, ModelCard, ModelFiles
+from ecr.models.network import Network
+from ecr.models.precision import fastest_precision, trains_in_bf16, tune
+from ecr.models.weights import load_network, pack_weights
+from ecr.training.batches import Example, plan_batches, worker_share
+from ecr.training.config import TrainingConfig
+from ecr.training.objective import Objective
+
+_STATE = "state.safetensors"
+_CHARACTERS_PER_LOSS_UNIT = 25
+
+
+@dataclass(frozen=True)
+class TrainingJob:
+    config: TrainingConfig
+    encoder: EncoderFiles
+    corpora: Sequence[Sequence[Document]]
+    dev: Mapping[str, Sequence[Document]]
+    max_steps: int | None = None
+
+
+class Trainer:
+    def __init__(self, job: TrainingJob, device: torch.device) -> None:
+        self.job, config = job, job.config
+        self.batches = plan_batches(config, job.corpora)[: job.max_steps]
+        self.step = 0
+        self.accelerator = Accelerator(
+            cpu=device.type == "cpu",
+            mixed_precision="bf16" if trains_in_bf16(device) else "no",
+            kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)],
+        )
+        torch.manual_seed(config.seed)
+        self.objective = Objective(Network(config.model, job.encoder), config)
+        self.model = self.accelerator.prepare(self.objective)
+        encoder = list(self.objective.network.encoder.parameters())
+        heads = [p for name, p in self.objective.named_parameters() if not name.startswith("network.encoder.")]
+        groups = [{"params": encoder, "lr": config.encoder_learning_rate}, {"params": heads}]
+        self.optimizer = torch.optim.AdamW(groups, config.learning_rate, weight_decay=config.weight_decay, fused=True)
+        self.schedule = self._schedule()
+
+    def take_step(self) -> dict[str, float]:
+        """Returns this worker's losses."""
+        losses = self.compute_gradients(self.batches[self.step])
+        self.accelerator.clip_grad_norm_(self.model.parameters(), 1.0)
+        self.optimizer.step()
+        self.schedule.step()
+        self.step += 1
+        return losses
+
+    def compute_gradients(self, batch: Sequence[Example]) -> dict[str, float]:
+        config, rank, workers = self.job.config, self.accelerator.process_index, self.accelerator.num_processes
+        # Seeded by step, so that a resumed run repeats an unbroken one.
+        torch.manual_seed(hash((config.seed, self.step, rank)))
+        self.optimizer.zero_grad()
+        # Gradients are averaged over workers, so this scale gives those of one worker on the whole batch.
+        scale = workers * _CHARACTERS_PER_LOSS_UNIT / config.batch_characters
+        losses = {name: loss * scale for name, loss in self.model(worker_share(batch, rank, workers)).items()}
+        self.accelerator.backward(sum(getattr(config.loss_weights, name) * loss for name, loss in losses.items()))
+        return {name: loss.item() for name, loss in losses.items()}
+
+    def export(self) -> ModelFiles:
+        """The model as it would ship. Its dev scores are those of the stored weights on the tuned path."""
+        config, device = self.job.config, self.accelerator.device
+        training = config.model_dump(mode="json", exclude={"model", "licence"}) | {"steps": self.step}
+        card = ModelCard(config=config.model, licence=config.licence, training=training, dev_scores={})
+        files = ModelFiles(card, pack_weights(self.objective.network, self.job.encoder), self.job.encoder)
+        run = partial(resolve, tune(load_network(files), device, fastest_precision(device)))
+        scores = {
+            corpus: {name: round(score, 4) for name, score in evaluate(run, documents).items()}
+            for corpus, documents in self.job.dev.items()
+        }
+        return replace(files, card=card.model_copy(update={"dev_scores": scores}))
+
+    def save_state(self, folder: Path) -> None:
+        tensors = self.objective.state_dict(prefix="model/") | {"step": torch.tensor(self.step)}
+        for number, state in self.optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer/{number}/{name}": tensor for name, tensor in state.items()}
+        safetensors.torch.save_file(tensors, folder / _STATE)
+
+    def load_state(self, folder: Path) -> None:
+        tensors = safetensors.torch.load_file(folder / _STATE)
+        self.objective.load_state_dict({name: tensors[f"model/{name}"] for name in self.objective.state_dict()})
+        state = self.optimizer.state_dict()
+        for key, tensor in tensors.items():
+            if key.startswith("optimizer/"):
+                _, number, name = key.split("/")
+                state["state"].setdefault(int(number), {})[name] = tensor
+        self.optimizer.load_state_dict(state)
+        self.step = int(tensors["step"])
+        self.schedule = self._schedule()
+
+    def _schedule(self) -> LRScheduler:
+        warmup, steps = int(self.job.config.warmup * len(self.batches)), len(self.batches)
+        return get_linear_schedule_with_warmup(self.optimizer, warmup, steps, last_epoch=self.step - 1)
