@@ -1,4 +1,4 @@
-"""The two kinds of failure that are the input's fault and not ours."""
+"""The kinds of failure that are the input's fault and not ours."""
 
 
 class UserError(ValueError):
@@ -7,3 +7,11 @@ class UserError(ValueError):
 
 class BadRecord(UserError):
     """One unusable record. A job writes it to `rejects/` and goes on."""
+
+
+class BadLayout(BadRecord):
+    """A record or file in which no text can be found. If all the input is like that, the job does not start."""
+
+
+class EmptyText(BadRecord):
+    """A record whose text field holds nothing."""

@@ -17,15 +17,16 @@ _FIELDS = ("start", "end", "type", "chain", "arguments", "role")
 _MENTIONS = TypeAdapter(tuple[MentionLabel, ...], config=ConfigDict(coerce_numbers_to_str=True))
 
 
-def check_text(text: object) -> str:
+def check_text(text: object, field: str = "text") -> str:
     if not isinstance(text, str):
-        raise BadRecord(f"the text is of type {type(text).__name__}, not a string")
+        raise BadRecord(f"the {field} is of type {type(text).__name__}, not a string")
     if len(text) > MOST_CHARACTERS:
-        raise BadRecord(f"the text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}")
+        raise BadRecord(f"the {field} has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}")
     try:
         text.encode()
     except UnicodeEncodeError as error:
-        raise BadRecord(f"the text is not valid Unicode at character {error.start}") from None
+        advice = "if the file is not UTF-8, give --encoding"
+        raise BadRecord(f"the {field} is not valid Unicode at character {error.start}; {advice}") from None
     return text
 
 
@@ -42,7 +43,8 @@ def parse_mentions(value: Any, text: str) -> tuple[MentionLabel, ...]:
         raise BadRecord(f"mentions.{first_problem(error)}") from None
     except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
         raise BadRecord(f"mentions are not valid JSON: {error}") from None
-    spans = [(span.start, span.end) for mention in mentions for span in (mention, *(mention.arguments or ()))]
+    spans = [(mention.start, mention.end) for mention in mentions]
+    spans += [(argument.start, argument.end) for mention in mentions for argument in mention.arguments or ()]
     for start, end in spans:
         if not 0 <= start < end <= len(text):
             raise BadRecord(f"mentions: {start} to {end} is not a span of the text, which has {len(text)} characters")

@@ -22,6 +22,18 @@ def read_qanom(root: Path, split: str) -> Iterator[Document]:
     yield from _read_sentences("qanom", {row["qasrl_id"]: row["sentence"] for row in rows}, rows, "target_idx")
 
 
+def read_qanom_articles(root: Path, split: str) -> Iterator[Document]:
+    """QANom's Wikinews sentences put back into their articles, with no labels."""
+    articles: dict[str, dict[int, dict[int, list[str]]]] = defaultdict(lambda: defaultdict(dict))
+    for row in _read_rows([root / "qanom" / f"annot.{split}.csv"]):
+        if ":wikinews:" in row["qasrl_id"]:
+            *_, article, paragraph, sentence = row["qasrl_id"].split(":")
+            articles[article][int(paragraph)][int(sentence)] = row["sentence"].split(" ")
+    for name, paragraphs in sorted(articles.items()):
+        texts = (join_sentences(tokens for _, tokens in sorted(p.items()))[0] for _, p in sorted(paragraphs.items()))
+        yield Document(f"qanom/{name}", "\n\n".join(texts))
+
+
 def read_qasrl(root: Path, split: str) -> Iterator[Document]:
     """A document for each sentence that holds an eventive verb. Dev and test share QANom's; there is no train."""
     folder = root / "qasrl-gs"

@@ -74,9 +74,11 @@ def extract(network: Network, documents: Sequence[Document]) -> Extraction:
     context = mean_of_spans(vectors, triggers.pieces, LONGEST_SLOT)
     del vectors
     arguments = _find_arguments(network, words, context, pieces, triggers, labels)
-    given_types = [label and label.type for label in labels]
+    given_types = [label.type if label else None for label in labels]
     predicted_types = [TYPE_LABELS[number] for number in network.typer(context).argmax(1).tolist()]
-    last_piece = pieces.sentence_bounds[pieces.locate(triggers.characters[:, 1:] - [1, 0]).sentence + 1] - 1
+    last_piece = (
+        pieces.sentence_bounds[pieces.locate(np.add.outer(triggers.characters[:, 1], [-1, 0])).sentence + 1] - 1
+    )
     sentences = pieces.offsets[pieces.sentence_bounds[triggers.sentence], 0], pieces.offsets[last_piece, 1]
     mentions = Mentions(
         text_starts=pieces.text_starts,

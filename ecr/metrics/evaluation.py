@@ -16,7 +16,7 @@ Resolve = Callable[[Sequence[Document]], Iterable[Article]]
 
 def evaluate(resolve: Resolve, documents: Sequence[Document]) -> dict[str, float]:
     """Chains are scored within each article. Types and arguments are scored on the corpus's own triggers."""
-    scores = {}
+    scores: dict[str, float] = {}
     if judged := [document for document in documents if document.judged]:
         articles = resolve([Document(document.id, document.text) for document in judged])
         found = [_judged_mentions(*both) for both in zip(judged, articles, strict=True)]
@@ -86,3 +86,7 @@ def _overlaps(one: Argument | ArgumentLabel, others: Iterable[Argument | Argumen
 
 def _named(name: str, score: Score) -> dict[str, float]:
     return {f"{name}_recall": score.recall, f"{name}_precision": score.precision, f"{name}_f1": score.f1}
+
+
+def format_scores(scores: dict[str, float]) -> str:
+    return "\n".join(f"{name:32}{100 * score:6.1f}" for name, score in scores.items())

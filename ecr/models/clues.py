@@ -46,7 +46,7 @@ class Clues:
         fillers = mean_of_spans(table, pieces.locate(arguments.characters).pieces, LONGEST_SLOT, pieces.ids)
         words.flatten(0, 1).index_add_(0, beside(table, arguments.mention * _PARTS + arguments.role + 1), fillers)
         words[:, -2] = words[:, 1:-2].sum(1)
-        sentences = pieces.sentence_bounds[triggers.sentence[:, None] + [0, 1]]
+        sentences = pieces.sentence_bounds[np.add.outer(triggers.sentence, [0, 1])]
         words[:, -1] = mean_of_spans(table, sentences, _LONGEST_SENTENCE, pieces.ids)
         opening = row_of(pieces.sentence_bounds, pieces.article_bounds[triggers.article])
         words /= words.norm(dim=-1, keepdim=True).clamp(min=1e-8)

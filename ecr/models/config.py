@@ -1,13 +1,9 @@
 """A model's shape and thresholds."""
 
-from typing import Literal
-
 from pydantic import Field, PositiveInt
 
 from ecr.settings import Settings
 from ecr.text.pieces import LONGEST_WORD
-
-Precision = Literal["int8", "bf16", "fp32"]
 
 
 class EncoderSource(Settings):
@@ -21,10 +17,10 @@ class Thresholds(Settings):
 
     trigger: float = Field(0.5, gt=0, lt=1)
     argument: float = Field(0.5, gt=0, lt=1)
-    shortlist: float = -4.0
+    shortlist: float = -2.5
     """A pair whose cheap score is lower is not scored in full."""
     link: float = 0.0
-    cheap_weight: float = Field(0.5, ge=0, le=1)
+    cheap_weight: float = Field(0.25, ge=0, le=1)
     """The cheap score's share in a pair's final score."""
 
 

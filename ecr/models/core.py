@@ -47,7 +47,7 @@ def core_sentences(pieces: Pieces, triggers: Spans, arguments: Arguments, wanted
     ids, slot_bounds = pieces.ids[ranges(first, lengths)], bounds_of(lengths)
     bounds = np.append(slot_bounds[np.searchsorted(mention[rows], wanted)], len(ids))
     trigger_rows = np.flatnonzero(slot[rows] == _TRIGGER_SLOT)
-    inner = slot_bounds[trigger_rows[:, None] + [0, 1]] - bounds[:-1, None]
+    inner = slot_bounds[np.add.outer(trigger_rows, [0, 1])] - bounds[:-1, None]
 
     seen: dict[bytes, int] = {}
     twins = [seen.setdefault(ids[bounds[i] : bounds[i + 1]].tobytes(), i) for i in range(len(wanted))]

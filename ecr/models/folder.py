@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from pydantic import ValidationError
+from huggingface_hub.errors import HFValidationError
+from pydantic import Field, ValidationError
 
 from ecr.errors import UserError
 from ecr.models.config import EncoderSource, ModelConfig
@@ -24,9 +26,10 @@ _ENCODER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 class ModelCard(Settings):
     format_version: int = FORMAT_VERSION
     config: ModelConfig
+    weights_sha256: str
     licence: str
     training: dict[str, Any]
-    dev_scores: dict[str, dict[str, float]]
+    dev_scores: dict[str, dict[str, float]] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,9 @@ class ModelFiles:
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(self.card.config.model_dump_json().encode() + self.weights).hexdigest()[:16]
+        return hashlib.sha256(f"{self.card.config.model_dump_json()}{self.card.weights_sha256}".encode()).hexdigest()[
+            :16
+        ]
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -59,8 +64,11 @@ def shipped_models() -> list[str]:
 
 def read_model(model: str | Path) -> ModelFiles:
     """`model` is a shipped model's name, or a folder."""
-    card = read_card(model)
-    return ModelFiles(card, (_folder_of(model) / _WEIGHTS).read_bytes(), read_encoder(card.config.encoder))
+    card, path = read_card(model), _folder_of(model) / _WEIGHTS
+    weights = path.read_bytes()
+    if hashlib.sha256(weights).hexdigest() != card.weights_sha256:
+        raise UserError(f"{path} is damaged, or belongs to another model")
+    return ModelFiles(card, weights, read_encoder(card.config.encoder))
 
 
 def read_card(model: str | Path) -> ModelCard:
@@ -81,8 +89,9 @@ def read_encoder(source: EncoderSource) -> EncoderFiles:
     contents = []
     for name in _ENCODER_FILES:
         path: Any = Path(source.name, name)
-        if not path.parent.is_dir() and not path.is_absolute():
-            path = try_to_load_from_cache(source.name, name, revision=source.revision)
+        if not path.parent.is_dir():
+            with suppress(HFValidationError):
+                path = try_to_load_from_cache(source.name, name, revision=source.revision)
         if not isinstance(path, str | Path) or not Path(path).is_file():
             raise UserError(f"the encoder {source.name} lacks {name} on this machine; run `ecr download`")
         contents.append(Path(path).read_bytes())
@@ -92,7 +101,10 @@ def read_encoder(source: EncoderSource) -> EncoderFiles:
 def download_encoder(source: EncoderSource) -> None:
     if not Path(source.name).is_dir():
         for name in _ENCODER_FILES:
-            hf_hub_download(source.name, name, revision=source.revision)
+            try:
+                hf_hub_download(source.name, name, revision=source.revision)
+            except (OSError, HFValidationError) as error:
+                raise UserError(f"cannot fetch {name} of {source.name}: {str(error).splitlines()[0]}") from None
 
 
 def _folder_of(model: str | Path) -> Path:

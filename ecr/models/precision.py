@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ecr.choices import Precision
 from ecr.errors import UserError
-from ecr.models.config import Precision
 from ecr.models.network import Network
 from ecr.models.weights import quantize_rows
 
@@ -56,7 +56,7 @@ class Int8Linear(nn.Module):
 def fastest_precision(device: torch.device) -> Precision:
     if device.type == "cuda":
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
-    return "bf16" if _cpu_has("amx_bf16") else "int8" if _has_int8() else "fp32"
+    return "bf16" if _cpu_has("amx_bf16") else "int8" if has_int8() else "fp32"
 
 
 def trains_in_bf16(device: torch.device) -> bool:
@@ -65,7 +65,7 @@ def trains_in_bf16(device: torch.device) -> bool:
 
 def tune(network: Network, device: torch.device, precision: Precision) -> Network:
     """Changes the network in place, for inference only."""
-    if precision == "int8" and not (device.type == "cpu" and _has_int8()):
+    if precision == "int8" and not (device.type == "cpu" and has_int8()):
         raise UserError("int8 needs an x86 CPU with AVX2; choose another precision")
     dtype = torch.bfloat16 if precision == "bf16" else torch.float32
     network.requires_grad_(False).eval().to(device).encoder.to(dtype)
@@ -82,8 +82,8 @@ def tune(network: Network, device: torch.device, precision: Precision) -> Networ
     return network
 
 
-def _has_int8() -> bool:
-    return _cpu_has("avx2") and bool(torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
+def has_int8() -> bool:
+    return _cpu_has("avx2") and bool(torch.backends.mkldnn.is_available())
 
 
 def _cpu_has(feature: str) -> bool:

@@ -2,10 +2,9 @@
 
 import safetensors.torch
 import torch
-from safetensors import SafetensorError
 from torch import Tensor
 
-from ecr.errors import UserError
+from ecr.models.config import ModelConfig
 from ecr.models.folder import EncoderFiles, ModelFiles
 from ecr.models.network import Network
 
@@ -19,8 +18,7 @@ def quantize_rows(matrix: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
 
 
 def pack_weights(network: Network, encoder: EncoderFiles) -> bytes:
-    with torch.random.fork_rng(devices=[]):
-        base = _base(Network(network.config, encoder))
+    base = _base(_untrained(network.config, encoder))
     stored = {}
     for name, weight in network.state_dict().items():
         stored[name] = weight.float().cpu() - base.get(name, 0)
@@ -30,16 +28,18 @@ def pack_weights(network: Network, encoder: EncoderFiles) -> bytes:
 
 
 def load_network(files: ModelFiles) -> Network:
-    network = Network(files.card.config, files.encoder)
+    network = _untrained(files.card.config, files.encoder)
     base = _base(network)
-    try:
-        stored = safetensors.torch.load(files.weights)
-        network.load_state_dict(
-            {name: stored[name] * stored.get(name + _SCALE, 1) + base.get(name, 0) for name in network.state_dict()}
-        )
-    except (SafetensorError, KeyError, RuntimeError):
-        raise UserError("the model's weights are damaged, or do not fit its card") from None
+    stored = safetensors.torch.load(files.weights)
+    network.load_state_dict(
+        {name: stored[name] * stored.get(name + _SCALE, 1) + base.get(name, 0) for name in network.state_dict()}
+    )
     return network.eval()
+
+
+def _untrained(config: ModelConfig, encoder: EncoderFiles) -> Network:
+    with torch.random.fork_rng(devices=[]):  # Leaves the caller's random numbers alone.
+        return Network(config, encoder)
 
 
 def _base(untrained: Network) -> dict[str, Tensor]:

@@ -1,13 +1,17 @@
 """What a training config file holds."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 import yaml
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
+from ecr.document import Document
 from ecr.errors import UserError
 from ecr.models.config import ModelConfig
+from ecr.models.folder import EncoderFiles
 from ecr.settings import Settings, first_problem
 
 
@@ -48,6 +52,15 @@ class TrainingConfig(Settings):
     loss_weights: LossWeights = LossWeights()
     checkpoint_steps: PositiveInt = 500
     seed: int = Field(0, ge=0)
+
+
+@dataclass(frozen=True)
+class TrainingJob:
+    config: TrainingConfig
+    encoder: EncoderFiles
+    corpora: Sequence[Sequence[Document]]
+    dev: Mapping[str, Sequence[Document]]
+    max_steps: int | None = None
 
 
 def read_training_config(path: Path) -> TrainingConfig:

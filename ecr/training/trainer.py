@@ -1,9 +1,10 @@
 """One worker's part in training. It knows accelerate, but not Ray."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 import torch
@@ -11,28 +12,18 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from torch.optim.lr_scheduler import LRScheduler
 from transformers import get_linear_schedule_with_warmup
 
-from ecr.document import Document
-from ecr.inference.stages import resolve
+from ecr.inference.engine import Engine
 from ecr.metrics.evaluation import evaluate
-from ecr.models.folder import EncoderFiles, ModelCard, ModelFiles
+from ecr.models.folder import ModelCard, ModelFiles
 from ecr.models.network import Network
-from ecr.models.precision import fastest_precision, trains_in_bf16, tune
-from ecr.models.weights import load_network, pack_weights
+from ecr.models.precision import trains_in_bf16
+from ecr.models.weights import pack_weights
 from ecr.training.batches import Example, plan_batches, worker_share
-from ecr.training.config import TrainingConfig
+from ecr.training.config import TrainingJob
 from ecr.training.objective import Objective
 
 _STATE = "state.safetensors"
 _CHARACTERS_PER_LOSS_UNIT = 25
-
-
-@dataclass(frozen=True)
-class TrainingJob:
-    config: TrainingConfig
-    encoder: EncoderFiles
-    corpora: Sequence[Sequence[Document]]
-    dev: Mapping[str, Sequence[Document]]
-    max_steps: int | None = None
 
 
 class Trainer:
@@ -50,7 +41,7 @@ class Trainer:
         self.model = self.accelerator.prepare(self.objective)
         encoder = list(self.objective.network.encoder.parameters())
         heads = [p for name, p in self.objective.named_parameters() if not name.startswith("network.encoder.")]
-        groups = [{"params": encoder, "lr": config.encoder_learning_rate}, {"params": heads}]
+        groups: list[dict[str, Any]] = [{"params": encoder, "lr": config.encoder_learning_rate}, {"params": heads}]
         self.optimizer = torch.optim.AdamW(groups, config.learning_rate, weight_decay=config.weight_decay, fused=True)
         self.schedule = self._schedule()
 
@@ -78,11 +69,13 @@ class Trainer:
         """The model as it would ship. Its dev scores are those of the stored weights on the tuned path."""
         config, device = self.job.config, self.accelerator.device
         training = config.model_dump(mode="json", exclude={"model", "licence"}) | {"steps": self.step}
-        card = ModelCard(config=config.model, licence=config.licence, training=training, dev_scores={})
-        files = ModelFiles(card, pack_weights(self.objective.network, self.job.encoder), self.job.encoder)
-        run = partial(resolve, tune(load_network(files), device, fastest_precision(device)))
+        weights = pack_weights(self.objective.network, self.job.encoder)
+        digest = hashlib.sha256(weights).hexdigest()
+        card = ModelCard(config=config.model, weights_sha256=digest, licence=config.licence, training=training)
+        files = ModelFiles(card, weights, self.job.encoder)
+        engine = Engine(files, str(device))
         scores = {
-            corpus: {name: round(score, 4) for name, score in evaluate(run, documents).items()}
+            corpus: {name: round(score, 4) for name, score in evaluate(engine.resolve, documents).items()}
             for corpus, documents in self.job.dev.items()
         }
         return replace(files, card=card.model_copy(update={"dev_scores": scores}))

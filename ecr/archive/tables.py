@@ -1,0 +1,86 @@
+"""The output tables: their schemas, and their rows."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from ecr.archive.records import Record
+from ecr.archive.stream import Entry
+from ecr.inference.results import Article
+
+_ORIGIN = [("source_file", pa.string()), ("source_position", pa.int64())]
+_ARGUMENT = pa.struct([("role", pa.string()), ("start", pa.int32()), ("end", pa.int32()), ("text", pa.string())])
+_RECORD_COLUMNS = ("source_id", "date", "date_text", "title", "url", "outlet", "language")
+
+SCHEMAS = {
+    "articles": pa.schema(
+        [
+            ("article_id", pa.string()),
+            *((name, pa.date32() if name == "date" else pa.string()) for name in _RECORD_COLUMNS),
+            *_ORIGIN,
+            ("status", pa.string()),
+            ("duplicate_of", pa.string()),
+            ("text", pa.string()),
+        ]
+    ),
+    "mentions": pa.schema(
+        [
+            ("mention_id", pa.string()),
+            ("article_id", pa.string()),
+            ("source_id", pa.string()),
+            ("chain_id", pa.string()),
+            ("start", pa.int32()),
+            ("end", pa.int32()),
+            ("trigger", pa.string()),
+            ("type", pa.string()),
+            ("score", pa.float64()),
+            ("core_sentence", pa.string()),
+            ("arguments", pa.list_(_ARGUMENT)),
+            ("sentence_start", pa.int32()),
+            ("sentence_end", pa.int32()),
+        ]
+    ),
+    "rejects": pa.schema([*_ORIGIN, ("reason", pa.string())]),
+}
+
+
+def mentions_table(records: Iterable[Record], articles: Iterable[Article]) -> pa.Table:
+    rows = [
+        {
+            "mention_id": f"{record.document.id}-m{number}",
+            "article_id": record.document.id,
+            "source_id": record.source_id,
+            "chain_id": f"{record.document.id}-c{mention.chain}",
+            "start": mention.start,
+            "end": mention.end,
+            "trigger": mention.trigger,
+            "type": mention.type,
+            "score": mention.score,
+            "core_sentence": mention.core_sentence,
+            "arguments": [
+                (argument.role, argument.start, argument.end, argument.text) for argument in mention.arguments
+            ],
+            "sentence_start": mention.sentence_start,
+            "sentence_end": mention.sentence_end,
+        }
+        for record, article in zip(records, articles, strict=True)
+        for number, mention in enumerate(article.mentions)
+    ]
+    return pa.Table.from_pylist(rows, SCHEMAS["mentions"])
+
+
+def input_tables(entries: Sequence[Entry]) -> dict[str, pa.Table]:
+    """`articles` and `rejects`. Each entry is in one of the two."""
+    rows: dict[str, list[dict[str, Any]]] = {"articles": [], "rejects": []}
+    for entry in entries:
+        row: dict[str, Any] = {"source_file": entry.file, "source_position": entry.position}
+        if isinstance(record := entry.record, Record):
+            row |= {name: getattr(record, name) for name in _RECORD_COLUMNS}
+            status = "processed" if record.is_wanted else "filtered"
+            rows["articles"].append(
+                row | {"article_id": record.document.id, "status": status, "text": record.document.text}
+            )
+        else:
+            rows["rejects"].append(row | {"reason": str(record).encode(errors="replace").decode()})
+    return {name: pa.Table.from_pylist(rows[name], SCHEMAS[name]) for name in rows}

@@ -1,0 +1,7 @@
+"""The values that options can take. The command line needs them before it imports anything heavy."""
+
+from typing import Literal
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Pools = Literal["auto", "shared", "separate"]
+Precision = Literal["int8", "bf16", "fp32"]

@@ -1,0 +1,151 @@
+"""The command line. Each command imports what it needs, so that `ecr --help` is quick."""
+
+import json
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from ecr import __version__
+from ecr.choices import DateOrder, Pools, Precision
+from ecr.errors import UserError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+ModelName = Annotated[str, Option(help="A shipped model's name, or a model folder.")]
+Address = Annotated[str | None, Option(help="A Ray cluster's HOST:PORT, or auto. Default: an embedded Ray.")]
+DataRoot = Annotated[Path, Option(help="The folder that holds the corpora.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, with scores from 0 to 1.")]
+PrecisionName = Annotated[Precision | None, Option(help="Default: the fastest that the device has.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    """Finds the events in news articles, and says which mentions are the same event."""
+
+
+@app.command()
+def run(
+    inputs: Annotated[list[str], Argument(help="JSON Lines, CSV or Parquet files, folders or patterns.")],
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the tables.")],
+    model: ModelName = "fast",
+    workers: Annotated[int | None, Option(min=1, help="Default: one for each GPU, or else each CPU.")] = None,
+    limit: Annotated[int | None, Option(min=1, help="Stop after this many records.")] = None,
+    address: Address = None,
+    text_field: Annotated[str | None, Option(help="The field that holds the text.")] = None,
+    id_field: Annotated[str | None, Option(help="The field that holds the record's id.")] = None,
+    date_field: Annotated[str | None, Option(help="The field that holds the date.")] = None,
+    date_order: Annotated[DateOrder | None, Option(help="How to read a date such as 03/04/2018.")] = None,
+    encoding: Annotated[str, Option(help="The encoding of text files.")] = "utf-8",
+    precision: PrecisionName = None,
+    pools: Annotated[Pools, Option(help="One actor pool for all stages, or one for each.")] = "auto",
+) -> None:
+    """Find event mentions and their chains in an archive. The same command again resumes."""
+    from ecr.archive.options import ReadOptions, check_encoding
+    from ecr.pipeline.job import Job, run_job
+    from ecr.pipeline.progress import Progress
+
+    reading = ReadOptions(
+        text_field=text_field,
+        id_field=id_field,
+        date_field=date_field,
+        date_order=date_order,
+        encoding=check_encoding(encoding),
+    )
+    progress = Progress(limit)
+    manifest = run_job(Job(inputs, output, model, reading, precision, limit, workers, pools, address), progress)
+    print(progress.summary(manifest, output))
+
+
+@app.command()
+def train(
+    config: Annotated[Path, Argument(help="A YAML file, such as jobs/configs/fast.yaml.")],
+    data: DataRoot,
+    output: Annotated[Path, Option("--output", "-o", help="The model folder to make.")],
+    workers: Annotated[int, Option(min=1, help="Data-parallel workers.")] = 1,
+    max_steps: Annotated[int | None, Option(min=1, help="Fit the whole schedule into this many steps.")] = None,
+    address: Address = None,
+) -> None:
+    """Train a model under Ray Train. The same command again resumes."""
+    from ecr.metrics.evaluation import format_scores
+    from ecr.training.launch import train_model
+
+    card = train_model(config, data, output, workers, max_steps, address)
+    for corpus, scores in card.dev_scores.items():
+        print(f"{corpus}, dev\n{format_scores(scores)}\n")
+    print(f"The model is in {output}.")
+
+
+@app.command("eval")
+def evaluate(
+    corpus: Annotated[str, Argument(help="Such as ecbplus or gvc.")],
+    data: DataRoot,
+    split: Literal["train", "dev", "test"] = "dev",
+    model: ModelName = "fast",
+    precision: PrecisionName = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a model on a corpus, with gold and with predicted mentions."""
+    from ecr.corpora.catalogue import read_corpus
+    from ecr.inference.api import load
+    from ecr.metrics import evaluation
+
+    documents = read_corpus(corpus, data, split)
+    scores = evaluation.evaluate(load(model, precision=precision).engine.resolve, documents)
+    print(json.dumps(scores, indent=2) if as_json else evaluation.format_scores(scores))
+
+
+@app.command()
+def score(key: Path, response: Path, as_json: AsJson = False) -> None:
+    """Score a response against a key, as CoNLL or TBF files."""
+    from ecr.metrics.files import score_files
+    from ecr.metrics.scores import format_table
+
+    scores = score_files(key, response)
+    print(json.dumps(scores.as_dict(), indent=2) if as_json else format_table(scores))
+
+
+@app.command()
+def download(
+    models: Annotated[
+        list[str] | None, Argument(help="Model folders or training configs. Default: shipped models.")
+    ] = None,
+) -> None:
+    """Cache the encoders that models need. After this, nothing needs a network."""
+    from ecr.models.folder import download_encoder, read_card, shipped_models
+    from ecr.training.config import read_training_config
+
+    for name in models or shipped_models():
+        config = read_training_config(Path(name)).model if Path(name).is_file() else read_card(name).config
+        download_encoder(config.encoder)
+        print(f"{name} is ready ({config.encoder.name}).")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """A user's mistake ends in one line on standard error."""
+    log = logging.getLogger("ecr")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return app(list(arguments) or ["--help"], prog_name="ecr", standalone_mode=False) or 0
+    except UserError as error:
+        problem = str(error)
+    except typer.TyperException as error:
+        problem = error.format_message()
+    except OSError as error:
+        problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    print(f"ecr: {' '.join(problem.splitlines())}", file=sys.stderr)
+    return 2

@@ -1,0 +1,86 @@
+"""Connects to a Ray cluster, or starts an embedded Ray that stays on loopback."""
+
+import logging
+import os
+import secrets
+import site
+import socket
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+from ecr.errors import UserError
+
+_LOOPBACK = "127.0.0.1"
+_EMBEDDED_ENVIRONMENT = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Binds to loopback, and probes no route to find an address.
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),  # Else Ray keeps one under HOME, which its processes do not share.
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+    "NCCL_SOCKET_IFNAME": "lo",
+    # Lets malloc reuse the large blocks of tensors, where it would map and clear new pages for each.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(512 << 20),
+}
+
+
+@contextmanager
+def ray_session(address: str | None = None, *, worker_output: bool = True) -> Iterator[bool]:
+    """Uses the Ray of this process, `address` or `RAY_ADDRESS`, or else starts one. Yields whether it started one."""
+    address = address or os.environ.get("RAY_ADDRESS") or "local"
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        yield False
+        return
+    options = {"logging_level": logging.ERROR, "log_to_driver": worker_output}
+    with _embedded(options) if address == "local" else _connected(address, options):
+        try:
+            yield address == "local"
+        finally:
+            sys.modules["ray"].shutdown()
+
+
+@contextmanager
+def _embedded(options: dict[str, Any]) -> Iterator[None]:
+    with tempfile.TemporaryDirectory(prefix="ecr-") as home, patch.dict(os.environ, _EMBEDDED_ENVIRONMENT):
+        import ray
+
+        # Unless this file names a provider, Ray asks cloud metadata addresses which one it runs on.
+        Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+        for_workers = {"env_vars": {"HOME": str(Path.home())}}
+        has_cuda = sys.platform == "linux" and not version("torch").endswith("+cpu")
+        # Ray Data makes Ray's core print a harmless error for every actor pool.
+        quiet = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
+        with patch.dict(os.environ, quiet, HOME=home, PYTHONUSERBASE=site.getuserbase()):
+            ray.init(
+                "local",
+                num_gpus=None if has_cuda else 0,
+                include_dashboard=False,
+                runtime_env=for_workers,
+                _node_ip_address=_LOOPBACK,
+                **options,
+            )
+        yield
+
+
+@contextmanager
+def _connected(address: str, options: dict[str, Any]) -> Iterator[None]:
+    import ray
+
+    try:
+        if "://" in address:
+            raise ValueError("give the head's HOST:PORT, or use `ray job submit`")
+        if address != "auto":  # Ray itself would retry a wrong address for minutes.
+            head = urlsplit(f"//{address}")
+            if not (head.hostname and head.port):
+                raise ValueError("give HOST:PORT, or auto")
+            socket.create_connection((head.hostname, head.port), timeout=10).close()
+        ray.init(address, **options)
+    except (OSError, ValueError) as error:
+        raise UserError(f"no Ray cluster at {address}: {error}") from None
+    yield

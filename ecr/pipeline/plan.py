@@ -1,0 +1,65 @@
+"""Divides a cluster's devices among the stages."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from ecr.choices import Pools
+from ecr.errors import UserError
+
+_STAGE_SHARES = {"extract": 0.8, "encode": 0.14, "score": 0.06}
+_SEPARATE_FROM = 16  # With fewer workers, rounding each pool to whole devices would leave too many idle.
+_MOST_THREADS = 8
+
+
+@dataclass(frozen=True)
+class Devices:
+    cpus: int
+    gpus: int
+    nodes: int
+
+    @classmethod
+    def of_cluster(cls) -> Self:
+        import ray
+
+        total = ray.cluster_resources()
+        return cls(int(total.get("CPU", 0)), int(total.get("GPU", 0)), sum(node["Alive"] for node in ray.nodes()))
+
+    @property
+    def most_workers(self) -> int:
+        """On several nodes, one CPU is left for reading and writing."""
+        if not self.cpus + self.gpus:
+            raise UserError("the Ray cluster has no CPUs or GPUs yet")
+        return self.gpus or max(self.cpus - (self.nodes > 1), 1)
+
+    def threads_each(self, workers: int) -> int:
+        return max(1, min(self.cpus // workers, _MOST_THREADS)) if self.nodes == 1 else 1
+
+
+@dataclass(frozen=True)
+class Pool:
+    stages: tuple[str, ...]
+    size: int
+    cpus: float
+    gpus: float
+    threads: int
+
+    def __str__(self) -> str:
+        return f"{'+'.join(self.stages)}: {self.size} x " + (
+            f"{self.gpus:g} GPU" if self.gpus else f"{self.threads} CPU"
+        )
+
+
+def plan_pools(devices: Devices, workers: int | None = None, pools: Pools = "auto") -> list[Pool]:
+    """A worker is a GPU if there are any, or else a CPU. The plan never asks for more than there is."""
+    workers = min(workers or devices.most_workers, devices.most_workers)
+    sizes = {tuple(_STAGE_SHARES): workers}
+    if pools == "separate" or (pools == "auto" and workers >= _SEPARATE_FROM):
+        first, *later = _STAGE_SHARES
+        rest: dict[tuple[str, ...], int] = {(stage,): max(1, round(workers * _STAGE_SHARES[stage])) for stage in later}
+        sizes = {(first,): max(1, workers - sum(rest.values())), **rest}
+    actors = sum(sizes.values())
+    share = 1.0 if actors <= workers else 0.5 if actors <= 2 * workers else 0.25
+    # CPUs are reserved only to spread actors over nodes. On one node, that could only starve the other operators.
+    cpus = share if devices.nodes > 1 and devices.cpus > 1 and not devices.gpus else 0
+    gpus = share if devices.gpus else 0
+    return [Pool(stages, size, cpus, gpus, devices.threads_each(actors)) for stages, size in sizes.items()]

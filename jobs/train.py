@@ -1,0 +1,8 @@
+"""`ecr train` as a script, for `ray job submit -- python jobs/train.py ...`."""
+
+import sys
+
+from ecr.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["train", *sys.argv[1:]]))

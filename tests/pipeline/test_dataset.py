@@ -1,0 +1,49 @@
+"""The dataset function, and jobs that join a Ray that is already running."""
+
+import json
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+import ecr
+from ecr.archive.tables import SCHEMAS
+from ecr.cli import main
+
+
+@pytest.fixture(scope="module")
+def ray():
+    with ecr.ray_session():
+        import ray
+
+        yield ray
+
+
+def test_a_dataset_gives_the_rows_of_the_job(ray, records, tmp_path):
+    rows = [record | {"id": str(number)} for number, record in enumerate(records * 14)]
+    rows[3]["text"] = ""
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    run = ["run", str(tmp_path / "a.jsonl"), "--output", str(tmp_path / "out"), "--workers", "1"]
+    assert main([*run, "--limit", "7"]) == 0
+    assert pq.read_table(tmp_path / "out" / "articles").num_rows == 6
+    assert main(run) == 0
+
+    mentions = ecr.resolve_dataset(ray.data.read_json(str(tmp_path / "a.jsonl"))).materialize()
+    assert mentions.schema().base_schema == SCHEMAS["mentions"]
+    expected = pq.read_table(tmp_path / "out" / "mentions").to_pylist()
+    assert {row["mention_id"]: row for row in mentions.take_all()} == {row["mention_id"]: row for row in expected}
+
+
+def test_a_bad_row_is_not_dropped(ray):
+    articles = ray.data.from_items([{"id": "x", "text": "A fire.", "mentions": [{"start": 0, "end": 99}]}])
+    with pytest.raises(Exception, match="id 'x': mentions: 0 to 99"):
+        ecr.resolve_dataset(articles, workers=1).take_all()
+
+
+def test_cluster_config_fits_rays_schema(ray):
+    import jsonschema
+    import yaml
+
+    schema = json.loads((Path(ray.__file__).parent / "autoscaler" / "ray-schema.json").read_text())
+    config = yaml.safe_load((Path(__file__).parents[2] / "cluster.yaml").read_text())
+    assert list(jsonschema.Draft7Validator(schema).iter_errors(config)) == []
