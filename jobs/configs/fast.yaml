@@ -1,20 +1,23 @@
-# The shipped `fast` model.
+# The shipped `fast` model. docs/training.md explains each key.
 model:
   encoder:
     name: sentence-transformers/all-MiniLM-L6-v2
     revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
-  core_layers: 3
+  core_layers: 2
 licence: CC BY-SA 4.0
 train:
   - {corpus: ecbplus}
   - {corpus: ecbplus-tokenised, share: 0.5}
-  - {corpus: ecbplus-whole, share: 0.05}
-  - {corpus: model-labelled, dialect: [triggers]}
+  - {corpus: ecbplus-whole, share: 0.04}
+  - {corpus: gvc, share: 1.25}
+  - {corpus: model-labelled, share: 0.8, dialect: [triggers]}
   - {corpus: invented, dialect: [triggers]}
-  - {corpus: gvc}
-  - {corpus: propbank, share: 0.15, dialect: [arguments]}
-  - {corpus: qanom, share: 0.08, dialect: [arguments]}
+  - {corpus: propbank, share: 0.12, dialect: [arguments]}
+  - {corpus: qanom, share: 0.06, dialect: [arguments]}
 dev: [ecbplus, gvc, model-labelled, wikievents]
-epochs: 8
-encoder_learning_rate: 2.0e-4
+epochs: 9
+batch_characters: 9000
+encoder_learning_rate: 3.0e-4
 piece_dropout: 0.02
+loss_weights: {types: 1.0, arguments: 0.3, cheap_pairs: 2.0, pairs: 3.0}
+checkpoint_steps: 400
