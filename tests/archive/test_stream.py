@@ -54,6 +54,7 @@ AS_SAVED = {
     "semicolons.csv": "sep=;\n" + table(delimiter=";"),
     "tabs.TSV": table(delimiter="\t"),
     "pipes.csv": table(delimiter="|", quoting=csv.QUOTE_ALL),
+    "spaced.csv": table(quoting=csv.QUOTE_ALL).replace('","', '", "'),
     "mark.csv": "\ufeff" + table(),
     "case.csv": table(header=(" ID", "Date ", "TEXT")),
     "title.csv": "Text\nExported on Monday, by hand,,\n\n" + table(),
@@ -169,6 +170,11 @@ def test_an_overlong_line_is_skipped(tmp_path, monkeypatch):
 def test_a_stray_quote_swallows_no_rows(tmp_path):
     found = read(tmp_path / "a.csv", 'id,text\n1,"open\n2,B.\n3,C,D\n4,"E,\nF"\n')
     assert [row[0] for row in found] == [2, "2", 4, "4"]
+
+
+def test_a_row_is_not_taken_for_the_header(tmp_path):
+    [(_, reason)] = read(tmp_path / "a.csv", "id,kind,story\n1,article,A.\n2,article,B.\n")
+    assert "found 'id', 'kind', 'story'" in reason
 
 
 def test_unquoted_tabs_and_a_lone_column(tmp_path):

@@ -3,6 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import IO
 
@@ -18,48 +19,66 @@ _LONGEST_HEADER = 100_000
 _Line = tuple[int, str | None]
 
 
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    names: list[str]
+    separator: str
+    is_spaced: bool
+    """Whether a space follows each separator."""
+
+    @property
+    def width(self) -> int:
+        return sum(map(bool, self.names))
+
+
 def read_delimited(file: IO[bytes], encoding: str, fields: Fields) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     lines = enumerate(read_lines(file, encoding), 1)
     opening = list(islice(lines, _HEADER_WITHIN))
     if not any(line is None or line.strip() for _, line in opening):
         return
-    header_line, separator, header = _find_header(opening, fields)
-    for number, cells in _split_rows(chain(opening[header_line:], lines), separator, len(header)):
+    header = _find_header(opening, fields)
+    names = header.names
+    for number, cells in _split_rows(chain(opening[header.line :], lines), header):
         if isinstance(cells, BadRecord):
             yield number, cells
-        elif any(map(str.strip, cells[len(header) :])):
-            yield number, BadRecord(f"the row has {len(cells)} cells, and the header {len(header)}")
-        elif any(map(str.strip, cells)) and [cell.lstrip("\ufeff") for cell in cells] != header:
-            yield number, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+        elif any(map(str.strip, cells[len(names) :])):
+            yield number, BadRecord(f"the row has {len(cells)} cells, and the header {len(names)}")
+        elif any(map(str.strip, cells)) and [cell.strip('\ufeff" ') for cell in cells] != names:
+            yield number, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
 
 
-def _find_header(opening: Sequence[_Line], fields: Fields) -> tuple[int, str, list[str]]:
+def _find_header(opening: Sequence[_Line], fields: Fields) -> _Header:
     """The line and separator that give a text column and the most other names that we know."""
-    splits = [
-        (number, separator, next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True)))
-        for number, line in opening
-        if line and line.strip()
-        for separator in _SEPARATORS
-    ]
-    # A lone name is a header only if it opens the table, and not if it is a line inside some row's text.
-    widths = {number: sum(len(cells) for n, _, cells in splits if n < number) for number, _ in opening}
-    headers = [split for split in splits if any(map(fields.is_text, split[2]))]
-    headers = [split for split in headers if len(split[2]) > 1 or widths[split[0]] <= 3 * len(_SEPARATORS)]
-    if not headers:
+    readings = [_as_header(n, line, separator) for n, line in opening if line for separator in _SEPARATORS]
+
+    def known(header: _Header) -> list[str]:
+        return [plain_name(name) for name in header.names if fields.is_known(name)]
+
+    def is_plausible(header: _Header) -> bool:
+        """One known word, such as "article", makes no header below a line that is as wide."""
+        is_first = all(other.width < max(header.width, 2) for other in readings if other.line < header.line)
+        return any(map(fields.is_text, header.names)) and (is_first or len(known(header)) > 1)
+
+    header = max(filter(is_plausible, readings), key=lambda h: (len(known(h)), len(h.names)), default=None)
+    if header is None:
         if any("\0" in (line or "") for _, line in opening):
             raise BadLayout("the file holds zero bytes; if it is UTF-16, give --encoding utf-16")
-        first_line = [cells for *_, cells in splits[: len(_SEPARATORS)]]
-        names = max(first_line or [[]], key=len)
-        raise fields.no_text_among(names)
-    number, separator, header = max(headers, key=lambda split: (sum(map(fields.is_known, split[2])), len(split[2])))
-    names = [plain_name(name) for name in header if fields.is_known(name)]
-    if repeated := [name for name in names if names.count(name) > 1]:
+        likeliest = max(readings, key=lambda h: (len(known(h)), -h.line, h.width), default=None)
+        raise fields.no_text_among(likeliest.names if likeliest else [])
+    if repeated := [name for name in known(header) if known(header).count(name) > 1]:
         raise BadLayout(f"the header has more than one column named {repeated[0]!r}")
-    return number, separator if len(header) > 1 else _NO_SEPARATOR, header
+    return header if len(header.names) > 1 else replace(header, separator=_NO_SEPARATOR)
 
 
-def _split_rows(lines: Iterator[_Line], separator: str, width: int) -> Iterator[tuple[int, list[str] | BadRecord]]:
+def _as_header(number: int, line: str, separator: str) -> _Header:
+    cells = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True))
+    is_spaced = line.count(separator) == line.count(f"{separator} ") > 0
+    return _Header(number, [cell.strip() for cell in cells], separator, is_spaced)
+
+
+def _split_rows(lines: Iterator[_Line], header: _Header) -> Iterator[tuple[int, list[str] | BadRecord]]:
     """A stray quote spoils its own line only: the lines that it swallowed are read again."""
     again: deque[_Line] = deque()
     taken: list[_Line] = []
@@ -74,12 +93,13 @@ def _split_rows(lines: Iterator[_Line], separator: str, width: int) -> Iterator[
     while True:
         taken.clear()
         try:
-            cells = next(csv.reader(feed(), delimiter=separator, strict=True), None)
+            reader = csv.reader(feed(), delimiter=header.separator, skipinitialspace=header.is_spaced, strict=True)
+            cells = next(reader, None)
         except csv.Error as error:
             again.extendleft(reversed(taken[1:]))
             number, line = taken[0]
-            cells = (line or "").rstrip("\r\n").split(separator)
-            is_unquoted = line and separator == "\t" and len(cells) == width  # Many TSV files never quote.
+            cells = (line or "").rstrip("\r\n").split("\t")
+            is_unquoted = header.separator == "\t" and len(cells) == len(header.names)  # Many TSV files never quote.
             yield number, cells if is_unquoted else BadRecord(f"the row is not valid CSV: {error}")
         else:
             if cells is None:
