@@ -4,27 +4,40 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from ecr.corpora.ace2005 import read_ace2005
+from ecr.corpora.casie import read_casie
 from ecr.corpora.ecbplus import read_ecbplus
+from ecr.corpora.files import blaming
 from ecr.corpora.geneva import read_geneva
 from ecr.corpora.gvc import read_gvc
+from ecr.corpora.jsonl import read_jsonl
+from ecr.corpora.maven_ere import read_maven_ere
 from ecr.corpora.model_labelled import read_invented, read_model_labelled
+from ecr.corpora.oneie import read_oneie
 from ecr.corpora.propbank import read_propbank
 from ecr.corpora.qasrl import read_qanom, read_qasrl
+from ecr.corpora.rich_ere import read_rich_ere
 from ecr.corpora.wikievents import read_wikievents
 from ecr.document import Document
 from ecr.errors import UserError
 
 CORPORA: dict[str, Callable[[Path, str], Iterator[Document]]] = {
+    "ace2005": read_ace2005,
+    "casie": read_casie,
     "ecbplus": partial(read_ecbplus, whole=False),
     "ecbplus-tokenised": partial(read_ecbplus, whole=False, natural=False),
     "ecbplus-whole": read_ecbplus,
     "geneva": read_geneva,
     "gvc": read_gvc,
     "invented": read_invented,
+    "jsonl": read_jsonl,
+    "maven-ere": read_maven_ere,
     "model-labelled": read_model_labelled,
+    "oneie": read_oneie,
     "propbank": read_propbank,
     "qanom": read_qanom,
     "qasrl": read_qasrl,
+    "rich-ere": read_rich_ere,
     "wikievents": read_wikievents,
 }
 
@@ -33,9 +46,23 @@ def read_corpus(name: str, root: Path, split: str) -> list[Document]:
     if name not in CORPORA:
         raise UserError(f"no corpus {name}; choose from {', '.join(CORPORA)}")
     try:
-        documents = list(CORPORA[name](root, split))
+        documents = list(_read_in_turn(name, root, split))
     except (FileNotFoundError, NotADirectoryError) as error:
         raise UserError(f"the corpus {name} needs {error.filename}, which is missing") from None
+    except OSError as error:
+        raise UserError(f"the corpus {name} cannot be read: {error}") from None
     if not documents:
         raise UserError(f"the corpus {name} has no {split} documents under {root}")
     return documents
+
+
+def _read_in_turn(name: str, root: Path, split: str) -> Iterator[Document]:
+    """Where a reader does not name the file at fault, the last sound document shows where to look."""
+    place = f"the {split} split of {name} under {root}"
+    with blaming(place):
+        documents = CORPORA[name](root, split)
+        document = next(documents, None)
+    while document:
+        yield document
+        with blaming(f"{place}, after {document.id}"):
+            document = next(documents, None)
