@@ -48,6 +48,7 @@ def run(
     id_field: Annotated[str | None, Option(help="The field that holds the record's id.")] = None,
     date_field: Annotated[str | None, Option(help="The field that holds the date.")] = None,
     date_order: Annotated[DateOrder | None, Option(help="How to read a date such as 03/04/2018.")] = None,
+    ignore_mentions: Annotated[bool, Option("--ignore-mentions", help="Do not read a mentions field.")] = False,
     encoding: Annotated[str, Option(help="The encoding of text files.")] = "utf-8",
     precision: PrecisionName = None,
     pools: Annotated[Pools, Option(help="One actor pool for all stages, or one for each.")] = "auto",
@@ -62,6 +63,7 @@ def run(
         id_field=id_field,
         date_field=date_field,
         date_order=date_order,
+        ignore_mentions=ignore_mentions,
         encoding=check_encoding(encoding),
     )
     progress = Progress(limit)

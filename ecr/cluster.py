@@ -28,17 +28,17 @@ _EMBEDDED_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(512 << 20),
 }
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
 @contextmanager
-def ray_session(address: str | None = None, *, worker_output: bool = True) -> Iterator[bool]:
+def ray_session(address: str | None = None) -> Iterator[bool]:
     """Uses the Ray of this process, `address` or `RAY_ADDRESS`, or else starts one. Yields whether it started one."""
     address = address or os.environ.get("RAY_ADDRESS") or "local"
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield False
         return
-    options = {"logging_level": logging.ERROR, "log_to_driver": worker_output}
-    with _embedded(options) if address == "local" else _connected(address, options):
+    with _embedded() if address == "local" else _connected(address):
         try:
             yield address == "local"
         finally:
@@ -46,7 +46,7 @@ def ray_session(address: str | None = None, *, worker_output: bool = True) -> It
 
 
 @contextmanager
-def _embedded(options: dict[str, Any]) -> Iterator[None]:
+def _embedded() -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="ecr-") as home, patch.dict(os.environ, _EMBEDDED_ENVIRONMENT):
         import ray
 
@@ -54,22 +54,20 @@ def _embedded(options: dict[str, Any]) -> Iterator[None]:
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
         for_workers = {"env_vars": {"HOME": str(Path.home())}}
         has_cuda = sys.platform == "linux" and not version("torch").endswith("+cpu")
-        # Ray Data makes Ray's core print a harmless error for every actor pool.
-        quiet = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
-        with patch.dict(os.environ, quiet, HOME=home, PYTHONUSERBASE=site.getuserbase()):
+        with patch.dict(os.environ, HOME=home, PYTHONUSERBASE=site.getuserbase()), _quiet_core():
             ray.init(
                 "local",
                 num_gpus=None if has_cuda else 0,
                 include_dashboard=False,
                 runtime_env=for_workers,
                 _node_ip_address=_LOOPBACK,
-                **options,
+                **_QUIET,
             )
         yield
 
 
 @contextmanager
-def _connected(address: str, options: dict[str, Any]) -> Iterator[None]:
+def _connected(address: str) -> Iterator[None]:
     import ray
 
     try:
@@ -80,7 +78,22 @@ def _connected(address: str, options: dict[str, Any]) -> Iterator[None]:
             if not (head.hostname and head.port):
                 raise ValueError("give HOST:PORT, or auto")
             socket.create_connection((head.hostname, head.port), timeout=10).close()
-        ray.init(address, **options)
+        with _quiet_core():
+            ray.init(address, **_QUIET)
     except (OSError, ValueError) as error:
         raise UserError(f"no Ray cluster at {address}: {error}") from None
     yield
+
+
+@contextmanager
+def _quiet_core() -> Iterator[None]:
+    """Ray's core prints a harmless error for every actor pool, unless its log level is raised, which it prints too."""
+    level = os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")
+    standard_error = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere, patch.dict(os.environ, RAY_BACKEND_LOG_LEVEL=level):
+            os.dup2(nowhere.fileno(), 2)
+            yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)

@@ -38,3 +38,8 @@ class Document:
     """None leaves the triggers to the model; an empty tuple means no events."""
     judged: tuple[Span, ...] = ()
     """The stretches of text where every trigger is marked, so that other words are negatives."""
+
+    @property
+    def size(self) -> int:
+        """Roughly what it costs to process, in characters."""
+        return 20 + len(self.text) + 20 * len(self.mentions or ())

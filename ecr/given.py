@@ -1,5 +1,6 @@
 """Checks the text and mentions that a user gives."""
 
+from operator import methodcaller
 from typing import Any
 
 import orjson
@@ -33,8 +34,9 @@ def check_text(text: object, field: str = "text") -> str:
 def parse_mentions(value: Any, text: str) -> tuple[MentionLabel, ...]:
     """From a list of `{start, end}` with optional `type`, `chain` and `arguments`, or from that list as JSON."""
     try:
-        value = orjson.loads(value) if isinstance(value, str) else value
-        if not isinstance(value, list | tuple):
+        # The round trip also makes plain lists and numbers of numpy's.
+        value = orjson.loads(value if isinstance(value, str) else orjson.dumps(value, default=methodcaller("tolist")))
+        if not isinstance(value, list):
             raise BadRecord("mentions must be a list of {start, end}")
         if len(value) > MOST_MENTIONS:
             raise BadRecord(f"there are {len(value):,} mentions, and the limit is {MOST_MENTIONS:,}")
@@ -60,6 +62,6 @@ def _known_fields(label: Any) -> Any:
     fields = {str(name).lower(): str(value) if isinstance(value, bool) else value for name, value in label.items()}
     if isinstance(fields.get("role"), str):
         fields["role"] = fields["role"].lower()
-    elif isinstance(fields.get("arguments"), list | tuple):
+    elif isinstance(fields.get("arguments"), list):
         fields["arguments"] = [_known_fields(argument) for argument in fields["arguments"]]
     return {name: fields[name] for name in _FIELDS if name in fields}

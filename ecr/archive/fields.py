@@ -23,21 +23,30 @@ _NAMES = {
     "mentions": "mentions",
 }
 _METADATA = "metadata"
-_NO_VALUE = {"", "none", "null", "nan", "nat", "na", "n/a"}
+# Left by cutting a title inside an emoji. The range in between stands for undecodable bytes, which are an error.
+_HALF_CHARACTER = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+_NO_VALUE = {"", "unknown", "none", "null", "nan", "nat", "na", "n/a"}
 
 
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
-    """Letter case, spaces and punctuation do not count in a field's name, nor does a leading `metadata.`."""
-    return re.sub(rf"^\W*{_METADATA}[._]|[\W_]", "", name.lower())
+    """Letter case, and spaces or punctuation between words, do not count in a field's name."""
+    if inner := re.fullmatch(rf"\W*{_METADATA}[._](.+)", name, re.IGNORECASE):
+        return f"{_METADATA}.{plain_name(inner[1])}"
+    return re.sub(r"\W|(?<=[^\W_])_", "", name.lower())
 
 
 class Fields:
     def __init__(self, options: ReadOptions) -> None:
         chosen = {"text": options.text_field, "id": options.id_field, "date": options.date_field}
+        self.date_order = options.date_order
         self.chosen = {field: name for field, name in chosen.items() if name}
-        self.names = {field: [plain_name(name) for name in names.split()] for field, names in _NAMES.items()}
-        self.names |= {field: [plain_name(name)] for field, name in self.chosen.items()}
+        wanted = {field: names.split() for field, names in _NAMES.items()} | {f: [n] for f, n in self.chosen.items()}
+        wanted |= {"mentions": []} if options.ignore_mentions else {}
+        self.names = {
+            field: [prefix + plain_name(name) for prefix in ("", f"{_METADATA}.") for name in names]
+            for field, names in wanted.items()
+        }
         self._known = {_METADATA}.union(*self.names.values())
 
     def is_known(self, name: str) -> bool:
@@ -45,6 +54,9 @@ class Fields:
 
     def is_text(self, name: str) -> bool:
         return plain_name(name) in self.names["text"]
+
+    def is_absent(self, values: Mapping[str, Any], field: str) -> bool:
+        return values.keys().isdisjoint(self.names[field])
 
     def no_text_among(self, names: Iterable[str]) -> BadLayout:
         found = ", ".join(map(repr, names))[:200] or "none"
@@ -55,8 +67,9 @@ class Fields:
         metadata = next((value for name, value in row.items() if plain_name(name) == _METADATA), None)
         with suppress(TypeError, ValueError, RecursionError):
             metadata = json.loads(metadata)  # type: ignore[arg-type]
+        inner = {f"{_METADATA}.{name}": value for name, value in metadata.items()} if isinstance(metadata, dict) else {}
         values: dict[str, Any] = {}
-        for name, value in [*row.items(), *(metadata.items() if isinstance(metadata, dict) else ())]:
+        for name, value in [*row.items(), *inner.items()]:
             if values.get(plain_name(name)) in (None, ""):
                 values[plain_name(name)] = value
         return values
@@ -71,23 +84,26 @@ class Fields:
         raise EmptyText("the text is empty")
 
     def raw(self, values: Mapping[str, Any], field: str) -> Any:
-        return next((value for name in self.names[field] if _is_value(value := values.get(name))), None)
+        """Spellings of nothing, such as "None", mean nothing. Only an id is kept as it is."""
+        for value in filter(_is_value, map(values.get, self.names[field])):
+            if field == "id" or not (isinstance(value, str) and value.strip().lower() in _NO_VALUE):
+                return value
+        return None
 
     def string(self, values: Mapping[str, Any], field: str) -> str | None:
-        """An id is kept as it is. Elsewhere, spellings of nothing such as "None" mean nothing."""
-        for name in self.names[field]:
-            if _is_value(value := values.get(name)):
-                value = int(value) if isinstance(value, float) and value.is_integer() else value
-                text = check_text(str(_decoded(value)), field)
-                if field == "id":
-                    return text
-                if text.strip().lower() not in _NO_VALUE:
-                    return text.strip()
-        return None
+        value = self.raw(values, field)
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        elif isinstance(value, bytes):
+            value = _decoded(value) if _decoded(value).isprintable() else value.hex()
+        elif value is None:
+            return None
+        text = check_text(_HALF_CHARACTER.sub("\ufffd", str(value)), field)
+        return text if field == "id" else text.strip()
 
 
 def _is_value(value: Any) -> bool:
-    return value is not None and value != "" and value == value  # NaN is not equal to itself.
+    return value is not None and not isinstance(value, bool) and value != "" and value == value  # NaN equals nothing.
 
 
 def _decoded(value: Any) -> Any:

@@ -3,7 +3,7 @@
 import glob
 import gzip
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, cast
 
@@ -14,6 +14,7 @@ from ecr.archive.formats.delimited import read_delimited
 from ecr.archive.formats.json_lines import read_json_lines
 from ecr.archive.formats.parquet import read_parquet
 from ecr.archive.formats.rows import Row
+from ecr.archive.layout import is_output_folder
 from ecr.errors import BadLayout, BadRecord, UserError
 
 _READERS = {
@@ -24,7 +25,7 @@ _READERS = {
 _FORMATS = "JSON Lines (.jsonl), CSV (.csv, .tsv) or Parquet (.parquet)"
 
 
-def find_files(inputs: Iterable[str], excluded: Collection[Path] = ()) -> tuple[list[Path], list[Path]]:
+def find_files(inputs: Iterable[str]) -> tuple[list[Path], list[Path]]:
     """The files to read, each once and sorted, and those of folders and patterns that are passed over."""
     found: dict[Path, Path] = {}
     for name in inputs:
@@ -34,9 +35,7 @@ def find_files(inputs: Iterable[str], excluded: Collection[Path] = ()) -> tuple[
         roots = [path] if path.exists() else [Path(match) for match in glob.glob(str(path), recursive=True)]
         if not name or not roots:
             raise UserError(f"no such file or folder: {name}")
-        files = [
-            file for root in roots for file in _walk(root) if not any(map(file.resolve().is_relative_to, excluded))
-        ]
+        files = [file for root in roots for file in _walk(root) if not _is_our_output(file, path)]
         if not any(_suffix(file) in _READERS for file in files):
             raise UserError(f"{name} {'is not a' if path.is_file() else 'holds no'} file of {_FORMATS}")
         for file in sorted(files):
@@ -49,10 +48,12 @@ def read_rows(path: Path, encoding: str, fields: Fields) -> Iterator[tuple[Row, 
     """Each row, with the number of bytes read so far. Damage to the file ends it with one bad row."""
     position = 0
     with path.open("rb") as raw:
-        file = cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if path.suffix.lower() == ".gz" else raw
+        reader = _READERS[_suffix(path)]
+        is_zipped = path.suffix.lower() == ".gz" and reader is not read_parquet  # Parquet is zipped on the inside.
+        file = cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if is_zipped else raw
         size = path.stat().st_size
         try:
-            for position, row in _READERS[_suffix(path)](file, encoding, fields):
+            for position, row in reader(file, encoding, fields):
                 yield (position, row), size if raw.closed else raw.tell()
         except BadLayout as error:
             yield (1, error), size
@@ -69,6 +70,11 @@ def _walk(root: Path) -> Iterator[Path]:
         yield root
     elif not any(root.resolve() == parent.resolve() for parent in root.parents if root.is_symlink()):
         yield from (file for path in root.iterdir() if not path.name.startswith(".") for file in _walk(path))
+
+
+def _is_our_output(file: Path, given: Path) -> bool:
+    """Whether a run wrote the file. One that is asked for by naming a place inside that run's folder is input."""
+    return any(is_output_folder(folder) and folder not in given.parents for folder in file.parents[:2])
 
 
 def _suffix(path: Path) -> str:

@@ -12,6 +12,7 @@ class ReadOptions(Settings):
     id_field: str | None = None
     date_field: str | None = None
     date_order: DateOrder | None = None
+    ignore_mentions: bool = False
     encoding: str = "utf-8-sig"
 
 

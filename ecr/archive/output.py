@@ -15,12 +15,11 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
 from ecr import __version__
+from ecr.archive.layout import MANIFEST, STAGING, part_name
 from ecr.archive.tables import SCHEMAS
 from ecr.errors import UserError
 
 FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
-_STAGING = ".ecr-unfinished"
 _COUNTS = ("read", "processed", "duplicate", "filtered", "rejected")
 _TOTALS = ("words", "mentions", "chains", "unread_dates")
 
@@ -33,7 +32,9 @@ class Results:
     tally: Counter[str]
     digest: str
     share_read: float
-    engine: str
+    engine: str = ""
+    seconds: float = 0.0
+    """How long the model took over them."""
 
 
 class Manifest(BaseModel):
@@ -56,7 +57,7 @@ class OutputFolder:
     """While a run is unfinished, its manifest stays in the staging folder, and lists the files that count."""
 
     def __init__(self, path: Path, fresh: Manifest) -> None:
-        self.path, self._staging = path, path / _STAGING
+        self.path, self._staging = path, path / STAGING
         saved = next((file for file in (self._staging / MANIFEST, path / MANIFEST) if file.exists()), None)
         if not saved and any(entry != self._staging for entry in path.iterdir()):
             raise UserError(f"{path} holds files that are not from `ecr run`; choose a new or empty folder")
@@ -74,7 +75,7 @@ class OutputFolder:
         (self.path / MANIFEST).unlink(missing_ok=True)
         for table in SCHEMAS:
             (self.path / table).mkdir(exist_ok=True)
-            (self.path / _part_name(table, self.manifest.parts)).unlink(missing_ok=True)
+            (self.path / part_name(table, self.manifest.parts)).unlink(missing_ok=True)
 
     def publish(self, results: Sequence[Results]) -> None:
         """Adds one file to each table that has rows. The first part has all tables, so that each has a schema."""
@@ -82,9 +83,9 @@ class OutputFolder:
         for table, schema in SCHEMAS.items():
             rows = pa.concat_tables([schema.empty_table(), *(result.tables[table] for result in results)])
             if len(rows) or not manifest.parts:
-                with self._replacing(self.path / _part_name(table, manifest.parts)) as draft:
+                with self._replacing(self.path / part_name(table, manifest.parts)) as draft:
                     pq.write_table(rows, draft, compression="zstd")
-                manifest.files.append(_part_name(table, manifest.parts))
+                manifest.files.append(part_name(table, manifest.parts))
         for result in results:
             manifest.counts = {name: manifest.counts[name] + result.tally[name] for name in _COUNTS}
             manifest.totals = {name: manifest.totals[name] + result.tally[name] for name in _TOTALS}
@@ -111,15 +112,6 @@ class OutputFolder:
         _sync(draft)
         draft.replace(target)
         _sync(target.parent)
-
-
-def own_paths(folder: Path) -> list[Path]:
-    """What a run writes, which it must not read if the folder lies inside its input."""
-    return [folder.resolve() / name for name in (*SCHEMAS, MANIFEST)]
-
-
-def _part_name(table: str, number: int) -> str:
-    return f"{table}/part-{number:06}.parquet"
 
 
 def _sync(path: Path) -> None:

@@ -13,7 +13,11 @@ from ecr.choices import DateOrder
 from ecr.document import Document
 from ecr.given import parse_mentions
 
-_ENGLISH_OR_UNKNOWN = re.compile(r"\b(en|eng|english|und|unk|unknown|undetermined|mul)(\b|_)|^[\W\d]*$", re.IGNORECASE)
+_ENGLISH_OR_UNKNOWN = re.compile(
+    r"(?<![a-z])(en(us|gb)?|eng|english|englisch|anglais|ingl[eé]s|un[dk]?|undetermined|mul|xx|auto|other|not)(?![a-z])"
+    r"|^[\W\d]*$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,16 +38,16 @@ class Record:
         return bool(_ENGLISH_OR_UNKNOWN.search(self.language or ""))
 
 
-def read_record(row: Mapping[str, Any], fields: Fields, date_order: Callable[[], DateOrder | None]) -> Record:
-    """Raises BadRecord. `date_order` is asked only for a date that can be read in several ways."""
+def read_record(row: Mapping[str, Any], fields: Fields, proven_order: Callable[[], DateOrder | None]) -> Record:
+    """Raises BadRecord. `proven_order` is asked only for a date that can be read in several ways."""
     values = fields.values_of(row)
-    if values.keys().isdisjoint(fields.names["text"]):
+    if fields.is_absent(values, "text"):
         raise fields.no_text_among(row)
     text, source_id, date_text = fields.text(values), fields.string(values, "id"), fields.string(values, "date")
     given = fields.raw(values, "mentions")
-    days = readings(date_text) if date_text else {}
+    days = readings(date_text, fields.date_order) if date_text else {}
     if len(set(days.values())) > 1:
-        order = date_order()
+        order = fields.date_order or proven_order()
         days = {order: days[order]} if order in days else {}
     article_id = hashlib.sha256(f"{source_id!r}\n{text}".encode()).hexdigest()[:20]
     return Record(

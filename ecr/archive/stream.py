@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +15,6 @@ from ecr.archive.fields import Fields
 from ecr.archive.files import read_rows
 from ecr.archive.options import ReadOptions
 from ecr.archive.records import Record, read_record
-from ecr.choices import DateOrder
 from ecr.errors import BadLayout, BadRecord, UserError
 
 _SAMPLE = 100
@@ -33,9 +32,7 @@ class Entry:
     @property
     def size(self) -> int:
         """Roughly, in characters."""
-        if isinstance(self.record, BadRecord):
-            return 200
-        return 200 + len(self.record.document.text) + 20 * len(self.record.document.mentions or ())
+        return 200 + (self.record.document.size if isinstance(self.record, Record) else 0)
 
 
 @dataclass(frozen=True)
@@ -64,8 +61,8 @@ class Archive:
             for (position, row), _ in islice(read_rows(path, self.options.encoding, fields), _SAMPLE):
                 if isinstance(row, dict):
                     values = fields.values_of(row)
-                    missing = {field: name for field, name in missing.items() if fields.names[field][0] not in values}
-                    if not values.keys().isdisjoint(fields.names["text"]) and not missing:
+                    missing = {field: name for field, name in missing.items() if fields.is_absent(values, field)}
+                    if not (missing or fields.is_absent(values, "text")):
                         return
                     field, name = next(iter(missing.items()), ("text", ""))
                     row = fields.no_text_among(row) if field == "text" else BadLayout(f"no field {name!r}")
@@ -75,15 +72,12 @@ class Archive:
             raise UserError(problem)
 
     def _records(self, path: Path) -> Iterator[tuple[int, Record | BadRecord, int]]:
-        fields, date_order = Fields(self.options), cache(partial(self._date_order, path))
+        fields, date_order = Fields(self.options), cache(lambda: proven_order(self._date_spellings(path)))
         for (position, row), offset in read_rows(path, self.options.encoding, fields):
             try:
                 yield position, row if isinstance(row, BadRecord) else read_record(row, fields, date_order), offset
             except BadRecord as error:
                 yield position, error.with_traceback(None), offset
-
-    def _date_order(self, path: Path) -> DateOrder | None:
-        return self.options.date_order or proven_order(self._date_spellings(path))
 
     def _date_spellings(self, path: Path) -> Iterator[str]:
         fields = Fields(self.options)

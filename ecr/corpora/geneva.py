@@ -109,7 +109,7 @@ def _read_sentence(sentence: dict[str, Any]) -> Document:
         candidates = list(_candidates(event, entities))
         # A trigger that is its own argument names a person or a thing: "visitors", "products".
         if _is_event(source_type, word) and all(span != trigger for _, span in candidates):
-            mentions.append(label_mention(text, offsets, trigger, candidates, _ace_type(source_type, word)))
+            mentions.append(label_mention(text, offsets, trigger, candidates, ace_type(source_type, word)))
     return Document(f"geneva/{sentence['wnd_id']}", text, in_text_order(mentions))
 
 
@@ -118,7 +118,7 @@ def _is_event(source_type: str, word: str) -> bool:
     return not (is_other_word or _STATE_TYPES.fullmatch(source_type))
 
 
-def _ace_type(source_type: str, word: str) -> str | None:
+def ace_type(source_type: str, word: str) -> str | None:
     if source_type in _ACE_TYPES:
         ace_type, beginnings = _ACE_TYPES[source_type]
         return ace_type if re.match(beginnings, word) else None

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ecr.corpora.files import read_json_lines
-from ecr.corpora.geneva import _ace_type
+from ecr.corpora.geneva import ace_type
 from ecr.corpora.labelling import checked_span, from_tokens
 from ecr.document import Document, MentionLabel
 
@@ -25,7 +25,7 @@ def _read_article(article: dict[str, Any]) -> Document:
             tokens, labels = sentences[mention["sent_id"]]
             first, stop = mention["offset"]
             # GENEVA has only some of MAVEN's types, so a type that it does not map may still be one of ACE's.
-            event_type = _ace_type(event["type"], mention["trigger_word"].lower()) or None
+            event_type = ace_type(event["type"], mention["trigger_word"].lower()) or None
             labels.append(
                 MentionLabel(*checked_span(first, stop, len(tokens), "tokens"), event_type, chain=event["id"])
             )

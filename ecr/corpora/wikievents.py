@@ -57,14 +57,14 @@ def _read_article(article: dict[str, Any]) -> Document:
             offsets,
             (event["trigger"]["start"], event["trigger"]["end"]),
             _candidates(event, entities),
-            _ace_type(event["event_type"]),
+            ace_type(event["event_type"]),
         )
         for event in article["event_mentions"]
     )
     return Document(f"wikievents/{article['doc_id']}", text, in_text_order(mentions))
 
 
-def _ace_type(source_type: str) -> str | None:
+def ace_type(source_type: str) -> str | None:
     return next((ace_type for prefix, ace_type in _ACE_TYPES.items() if source_type.startswith(prefix)), None)
 
 

@@ -1,5 +1,6 @@
 """The Python API, which runs in this process and needs no Ray."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,7 @@ def _document(number: int, item: Text) -> Document:
     record = item if isinstance(item, Mapping) else {"text": item}
     try:
         text, mentions = check_text(record.get("text")), record.get("mentions")
-        return Document(str(number), text, None if mentions is None else parse_mentions(mentions, text))
+        is_absent = mentions is None or (isinstance(mentions, float) and math.isnan(mentions))
+        return Document(str(number), text, None if is_absent else parse_mentions(mentions, text))
     except BadRecord as error:
         raise BadRecord(f"texts[{number}]: {error}") from None

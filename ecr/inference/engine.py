@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 import torch
@@ -19,7 +20,7 @@ from ecr.models.weights import load_network
 from ecr.ragged import Floats, tiles, under_budget
 
 _CHARACTERS_PER_PIECE = 4
-_PASSES_PER_BATCH = 8  # Enough windows at once that those of equal length find one another.
+_PASSES_PER_BATCH = 16  # Enough windows at once that those of equal length find one another.
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Encoding:
 class Engine:
     def __init__(self, files: ModelFiles, device: str | None = None, precision: Precision | None = None) -> None:
         """By default, on a GPU if there is one, and in the precision that is fastest there."""
-        self.device = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        self.device = torch.device(device or ("cuda" if torch.cuda.is_available() and precision != "int8" else "cpu"))
         self.precision = precision or fastest_precision(self.device)
         self.network = tune(load_network(files), self.device, self.precision)
 
@@ -43,7 +44,7 @@ class Engine:
 
     def extract(self, documents: Iterable[Document]) -> Iterator[Extraction]:
         budget = self.network.encoder.token_budget * _CHARACTERS_PER_PIECE * _PASSES_PER_BATCH
-        for batch in under_budget(documents, lambda document: len(document.text) + 10, budget):
+        for batch in under_budget(documents, attrgetter("size"), budget):
             yield extract(self.network, batch)
 
     @torch.inference_mode()

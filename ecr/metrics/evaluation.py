@@ -7,7 +7,7 @@ from statistics import fmean
 from ecr.document import ArgumentLabel, Document, MentionLabel, Span
 from ecr.event_types import NO_TYPE
 from ecr.inference.results import Argument, Article, Mention
-from ecr.metrics.coreference import score_chains, without_singletons
+from ecr.metrics.coreference import conll_interval, score_chains, without_singletons
 from ecr.metrics.scores import Score
 from ecr.metrics.spans import score_spans
 
@@ -56,7 +56,13 @@ def _chain_scores(name: str, documents: Sequence[Document], found: Sequence[Sequ
     if not any(key for key, _ in sides):
         return {}
     linked = [(without_singletons(key), without_singletons(response)) for key, response in sides]
-    return {name: score_chains(sides).conll, f"{name}_no_singletons": score_chains(linked).conll}
+    low, high = conll_interval(sides)
+    return {
+        name: score_chains(sides).conll,
+        f"{name}_low": low,
+        f"{name}_high": high,
+        f"{name}_no_singletons": score_chains(linked).conll,
+    }
 
 
 def _type_scores(pairs: Sequence[tuple[MentionLabel, Mention]]) -> dict[str, float]:

@@ -8,12 +8,15 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ecr.errors import UserError
 from ecr.models.folder import EncoderFiles
 from ecr.models.tensors import beside, take
 from ecr.ragged import Ints, bounds_of, ranges, under_budget
 
+# Not cuDNN, which would build a plan for each length.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _HUB_NAMES = {
     "attended": "attention.output.dense",
     "attention_norm": "attention.output.LayerNorm",
@@ -41,7 +44,7 @@ class Layer(nn.Module):
         # On a CPU, the backward pass of fused attention is three times as fast in fp32 as in bf16.
         projected = projected.float() if self.training and x.is_cpu else projected
         parts = projected.split([length * count for length, count in groups])
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast("cpu", enabled=False), sdpa_kernel(_ATTENTION_KERNELS):
             attended = torch.cat([self._attend(part, *group) for part, group in zip(parts, groups, strict=True)])
         x = self.attention_norm(x + self.dropout(self.attended(attended)))
         x = self.output_norm(x + self.dropout(self.contract(functional.gelu(self.expand(x)))))
@@ -67,7 +70,6 @@ class Encoder(nn.Module):
         }
         self.size: int = config["hidden_size"]
         self.markers = markers
-        self.token_budget = 2048
         first_position = config["pad_token_id"] + 1 if kind == "roberta" else 0
         positions = hub["embeddings.position_embeddings.weight"][first_position:]
         self.pieces = nn.Buffer(hub["embeddings.word_embeddings.weight"], persistent=False)
@@ -77,6 +79,11 @@ class Encoder(nn.Module):
             self.norm = nn.LayerNorm(self.size, config["layer_norm_eps"])
             self.layers = nn.ModuleList(Layer(*shape, dropout) for _ in range(config["num_hidden_layers"]))
         self.load_state_dict(_our_names(hub, len(self.layers)), assign=True)
+
+    @property
+    def token_budget(self) -> int:
+        """The most pieces in one pass: few enough for a CPU's cache, or enough to fill a GPU."""
+        return 1024 if self.pieces.is_cpu else 65_536
 
     def forward(self, ids: Ints, bounds: Ints, depth: int | None = None) -> Tensor:
         """A vector for each piece of the sequences `ids[bounds[i]:bounds[i + 1]]`, from the first `depth` layers."""

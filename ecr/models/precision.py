@@ -1,5 +1,7 @@
 """Fits a network to its device. On a CPU, no row's result depends on the other rows of its batch."""
 
+from typing import get_args
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -12,7 +14,6 @@ from ecr.models.weights import quantize_rows
 _TILE = 256
 _NARROW = 64  # A layer with a side this short costs little, and stays in fp32.
 _ZERO_POINT = 128
-_GPU_TOKEN_BUDGET = 65_536
 
 
 class TiledLinear(nn.Module):
@@ -54,7 +55,7 @@ class Int8Linear(nn.Module):
 
 
 def fastest_precision(device: torch.device) -> Precision:
-    if device.type == "cuda":
+    if device.type == "cuda" and torch.cuda.is_available():
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
     return "bf16" if _cpu_has("amx_bf16") else "int8" if has_int8() else "fp32"
 
@@ -65,12 +66,15 @@ def trains_in_bf16(device: torch.device) -> bool:
 
 def tune(network: Network, device: torch.device, precision: Precision) -> Network:
     """Changes the network in place, for inference only."""
+    if precision not in get_args(Precision):
+        raise UserError(f"no precision {precision}; choose from {', '.join(get_args(Precision))}")
+    if device.type != "cpu" and not (device.type == "cuda" and torch.cuda.is_available()):
+        raise UserError(f"the device {device} is not available; choose cpu, or cuda on a machine that has it")
     if precision == "int8" and not (device.type == "cpu" and has_int8()):
         raise UserError("int8 needs an x86 CPU with AVX2; choose another precision")
     dtype = torch.bfloat16 if precision == "bf16" else torch.float32
     network.requires_grad_(False).eval().to(device).encoder.to(dtype)
     if device.type == "cuda":
-        network.encoder.token_budget = _GPU_TOKEN_BUDGET
         return network
     for parent in list(network.modules()):
         for name, child in parent.named_children():

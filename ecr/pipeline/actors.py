@@ -1,6 +1,7 @@
 """Runs the model's stages in Ray Data's actor pools. Only the actors import torch."""
 
 import pickle
+import time
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ class Work:
     state: Any = None
     """The last stage's results."""
     engine: str = ""
+    seconds: float = 0.0
 
 
 def wrap(value: object) -> pa.Table:
@@ -54,11 +56,13 @@ class Stages:
         self.stages, self.start, self.finish = pool.stages, start, finish
 
     def __call__(self, block: pa.Table) -> pa.Table:
-        work = self.start(block)
+        started, work = time.monotonic(), self.start(block)
         state = [record.document for record in work.records] if work.state is None else work.state
         for stage in self.stages:
             state = getattr(self.engine, stage)(state)
-        return self.finish(replace(work, state=list(state), engine=str(self.engine)))
+        state = list(state)
+        seconds = work.seconds + time.monotonic() - started
+        return self.finish(replace(work, state=state, engine=str(self.engine), seconds=seconds))
 
 
 def add_pools(

@@ -49,7 +49,7 @@ def _start(fields: Fields, block: pa.Table) -> Work:
     records = []
     for row in block.to_pylist():
         try:
-            records.append(read_record(row, fields, date_order=lambda: None))
+            records.append(read_record(row, fields, proven_order=lambda: None))
         except EmptyText:
             continue
         except BadRecord as error:

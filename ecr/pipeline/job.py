@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ecr.archive.files import find_files
 from ecr.archive.options import ReadOptions
-from ecr.archive.output import Manifest, OutputFolder, Results, own_paths
+from ecr.archive.output import Manifest, OutputFolder, Results
 from ecr.archive.stream import Archive, Entry
 from ecr.choices import Pools, Precision
 from ecr.claim import claim
@@ -44,7 +44,7 @@ class Job:
 
 def run_job(job: Job, progress: Progress) -> Manifest:
     """Does what the output folder does not hold yet."""
-    files, passed_over = find_files(job.inputs, excluded=own_paths(job.output))
+    files, passed_over = find_files(job.inputs)
     model = read_model(job.model)
     Archive(files, job.reading).check_layout()
     settings = {"model_fingerprint": model.fingerprint, "precision": job.precision, **job.reading.model_dump()}
@@ -55,7 +55,7 @@ def run_job(job: Job, progress: Progress) -> Manifest:
         has_more = _check_unchanged(archive, manifest, job, progress)
         manifest.inputs, manifest.passed_over = list(map(str, archive.files)), list(map(str, passed_over))
         if has_more:
-            with ray_session(job.address, worker_output=False):
+            with ray_session(job.address):
                 output.begin()
                 _publish(_results(job, archive, model, manifest.counts["read"]), output, progress)
         else:
@@ -82,7 +82,7 @@ def _check_unchanged(archive: Archive, manifest: Manifest, job: Job, progress: P
         last = deque(islice(entries, done), maxlen=1)
         if not last or last[0].digest != manifest.input_digest:
             raise UserError(f"the input has changed since {job.output} was begun; choose another folder")
-        progress.resume(done)
+        progress.resume(done, last[0].share_read)
     return (job.limit is None or done < job.limit) and next(entries, None) is not None
 
 

@@ -16,34 +16,38 @@ _LOG_SECONDS = 5
 
 
 class Progress:
-    """Rates count from the first results, and so leave out the start-up."""
+    """Start-up lasts until the model begins on the first articles. Rates leave it out."""
 
     def __init__(self, limit: int | None = None) -> None:
         self._limit = limit
-        self._started = self._logged = time.monotonic()
+        self._started = self._logged = self._advanced = time.monotonic()
+        self._ready: float | None = None
         self._tally: Counter[str] = Counter()
-        self._read_before = 0
-        self._first: tuple[float, float] | None = None
+        self._read_before, self._share_before = 0, 0.0
         self._examples: dict[str, str] = {}
 
-    def resume(self, read: int) -> None:
-        self._read_before = read
+    def resume(self, read: int, share_read: float) -> None:
+        self._read_before, self._share_before = read, self._share(read, share_read)
 
     def advance(self, results: Results) -> None:
-        now = time.monotonic()
+        now = self._advanced = time.monotonic()
+        self._ready = self._ready or now - results.seconds
         self._tally += results.tally
-        read = self._read_before + self._tally["read"]
-        share = max(results.share_read, read / self._limit if self._limit else 0)
-        self._first = self._first or (now, share)
         self._keep_examples(results)
-        if now - self._logged >= _LOG_SECONDS:
-            self._logged, (first_time, first_share) = now, self._first
-            line = f"{read:,} records, {share:.0%}"
-            if share > first_share:
-                line += (
-                    f", about {timedelta(seconds=round((now - first_time) * (1 - share) / (share - first_share)))} left"
-                )
-            log.info(line)
+        read = self._read_before + self._tally["read"]
+        share = self._share(read, results.share_read)
+        if now - self._logged >= _LOG_SECONDS and share > self._share_before:
+            self._logged = now
+            left = timedelta(seconds=round((now - self._ready) * (1 - share) / (share - self._share_before)))
+            log.info(f"{read:,} records, {share:.0%}, {self.words_per_second:,.0f} words/s, about {left} left")
+
+    @property
+    def start_up(self) -> float:
+        return (self._ready or self._started) - self._started
+
+    @property
+    def words_per_second(self) -> float:
+        return self._tally["words"] / (self._advanced - self._ready) if self._ready else 0.0
 
     def summary(self, manifest: Manifest, output: Path) -> str:
         counts, totals, seconds = manifest.counts, manifest.totals, time.monotonic() - self._started
@@ -60,13 +64,14 @@ class Progress:
                 f"{self._examples.get('date', '')}. For dates such as 03/04/2018, give --date-order."
             )
         if manifest.passed_over:
-            lines.append(f"Passed over {len(manifest.passed_over):,} other files, such as {manifest.passed_over[0]}.")
-        if self._first:
-            lines.append(
-                f"Took {seconds:.1f} s, {self._first[0] - self._started:.1f} s of it before the first results: "
-                f"{self._tally['words'] / seconds:,.0f} words/s in all ({', '.join(manifest.engines)})."
-            )
+            lines.append(f"Passed over {len(manifest.passed_over):,} other files, such as {manifest.passed_over[0]!r}.")
+        if self._ready:
+            rate = f"{self.words_per_second:,.0f} words/s ({', '.join(manifest.engines)})"
+            lines.append(f"Took {seconds:.1f} s: {self.start_up:.1f} s of start-up, then {rate}.")
         return "\n".join([*lines, f"The tables are in {output}."])
+
+    def _share(self, read: int, share_read: float) -> float:
+        return max(share_read, read / self._limit if self._limit else 0)
 
     def _keep_examples(self, results: Results) -> None:
         if results.tally["rejected"] and "reject" not in self._examples:

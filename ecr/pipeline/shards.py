@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -58,7 +59,7 @@ def stream_results(
     try:
         yield from map(unwrap, dataset.iter_batches(batch_size=1, batch_format="pyarrow", prefetch_batches=0))
     except (RayActorError, OutOfMemoryError, WorkerCrashedError) as error:
-        cause = str(error).strip().splitlines()[0]
+        cause = str(error).strip().splitlines()[-1]
         raise UserError(
             f"workers keep dying ({cause}); the same command resumes, and fewer --workers need less memory"
         ) from None
@@ -74,7 +75,7 @@ def _start(shard: Sequence[Entry]) -> Work:
         rejected=len(shard) - len(records),
         unread_dates=sum(bool(record.date_text and not record.date) for record in records),
     )
-    return Work(wanted, context=Results(input_tables(shard), tally, shard[-1].digest, shard[-1].share_read, ""))
+    return Work(wanted, context=Results(input_tables(shard), tally, shard[-1].digest, shard[-1].share_read))
 
 
 def _finish(work: Work) -> pa.Table:
@@ -85,6 +86,5 @@ def _finish(work: Work) -> pa.Table:
         mentions=len(mentions),
         chains=pc.count_distinct(mentions["chain_id"]).as_py(),
     )
-    return wrap(
-        Results(results.tables | {"mentions": mentions}, tally, results.digest, results.share_read, work.engine)
-    )
+    tables = results.tables | {"mentions": mentions}
+    return wrap(replace(results, tables=tables, tally=tally, engine=work.engine, seconds=work.seconds))

@@ -1,6 +1,5 @@
 """Cuts texts into the encoder's pieces, and groups those into words, sentences and windows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -12,12 +11,10 @@ import tokenizers
 
 from ecr.ragged import Ints, bounds_of, row_of, under_budget
 from ecr.text.sentences import sentence_starts
+from ecr.text.spelling import plain
 
 LONGEST_WORD = 16
 """In pieces. A longer run counts as several words."""
-
-# Each replacement is one code point, so offsets stay as they are.
-_PLAIN_SPELLINGS = ((re.compile(r"[^\S ]"), " "), (re.compile("[“”„]"), '"'), (re.compile("[‘’]"), "'"))
 
 
 @dataclass(frozen=True)
@@ -82,7 +79,8 @@ class Tokenizer:
         self.opener, self.closer = self._tokenizer.encode("").ids
 
     def __call__(self, texts: Sequence[str]) -> Pieces:
-        encodings = self._tokenizer.encode_batch([_plain(text) for text in texts], add_special_tokens=False)
+        lines = [plain(text).replace("\r", " ").replace("\n", " ") for text in texts]
+        encodings = self._tokenizer.encode_batch(lines, add_special_tokens=False)
         ids, offsets, words, sentences, windows = zip(*map(self._segment, texts, encodings), strict=True)
         text_starts = bounds_of([len(text) + 1 for text in texts])
         article_bounds = bounds_of([len(row) for row in ids])
@@ -126,9 +124,3 @@ class Tokenizer:
                 cuts.append(int(words[np.searchsorted(words, reach, side="right") - 1]))
             cuts.append(stop)
         return cuts
-
-
-def _plain(text: str) -> str:
-    for pattern, spelling in _PLAIN_SPELLINGS:
-        text = pattern.sub(spelling, text)
-    return text

@@ -4,6 +4,8 @@ import re
 
 from sentencex import get_sentence_boundaries
 
+from ecr.text.spelling import ascii_outline
+
 _WIDEST_WRAP = 120
 _WRAPPED_LINE = re.compile(r"[\w,] *\r?\n *[a-z]")
 _LINE_END = re.compile(r"\r?\n")
@@ -19,6 +21,7 @@ _LONE_LINE_END = re.compile(r"(?<=\S)[ \t]*\r?\n(?=[ \t]*\S)")
 
 def sentence_starts(text: str) -> list[int]:
     """Offsets at which sentences start. A line end closes a sentence, unless the text is hard-wrapped."""
+    text = ascii_outline(text)  # The splitter can panic on a character of several bytes.
     if _WRAPPED_LINE.search(text) and max(map(len, _LINE_END.split(text))) <= _WIDEST_WRAP:
         text = _LONE_LINE_END.sub(lambda end: " " * len(end[0]), text)
     starts = (

@@ -11,7 +11,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 from ecr.document import Document
 from ecr.errors import UserError
 from ecr.models.config import ModelConfig
-from ecr.models.folder import EncoderFiles
+from ecr.models.folder import EncoderFiles, ModelFiles, read_card
 from ecr.settings import Settings, first_problem
 
 
@@ -34,6 +34,8 @@ class LossWeights(Settings):
 
 class TrainingConfig(Settings):
     model: ModelConfig
+    start_from: str | None = None
+    """A model to fine-tune. It supplies `model`."""
     licence: str
     train: tuple[Source, ...] = Field(min_length=1)
     dev: tuple[str, ...] = ()
@@ -61,11 +63,17 @@ class TrainingJob:
     corpora: Sequence[Sequence[Document]]
     dev: Mapping[str, Sequence[Document]]
     max_steps: int | None = None
+    start: ModelFiles | None = None
 
 
 def read_training_config(path: Path) -> TrainingConfig:
     try:
-        return TrainingConfig.model_validate(yaml.safe_load(path.read_bytes()))
+        keys = yaml.safe_load(path.read_bytes())
+        if isinstance(keys, dict) and keys.get("start_from"):
+            if "model" in keys:
+                raise UserError(f"{path}: give model or start_from, not both")
+            keys["model"] = read_card(str(keys["start_from"])).config
+        return TrainingConfig.model_validate(keys)
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     except ValidationError as error:

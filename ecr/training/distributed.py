@@ -1,11 +1,15 @@
 """Data-parallel training under Ray Train."""
 
+import logging
 import os
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import ray
@@ -13,10 +17,13 @@ import torch
 from ray import train
 from ray.train.backend import Backend
 from ray.train.torch import TorchConfig, TorchTrainer, get_device
+from ray.util.queue import Queue
 
 from ecr.errors import UserError
 from ecr.pipeline.plan import Devices
 from ecr.training.config import TrainingJob
+
+log = logging.getLogger(__name__)
 
 _LOG_STEPS = 25
 
@@ -31,10 +38,11 @@ def plan_workers(workers: int) -> train.ScalingConfig:
 
 def fit(job: TrainingJob, checkpoints: Path, scaling: train.ScalingConfig, is_embedded: bool) -> Path:
     """Returns the last checkpoint, which is also a model folder."""
-    with tempfile.TemporaryDirectory(prefix="ecr-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="ecr-") as scratch, _relayed_log() as lines:
+        threads = int(scaling.num_cpus_per_worker) or 1
         result = TorchTrainer(
             _work,
-            train_loop_config={"job": ray.put(job), "threads": int(scaling.num_cpus_per_worker) or 1},
+            train_loop_config={"job": ray.put(job), "threads": threads, "lines": lines},
             torch_config=_LoopbackConfig(folder=scratch) if is_embedded else None,
             scaling_config=scaling,
             run_config=train.RunConfig(
@@ -47,11 +55,30 @@ def fit(job: TrainingJob, checkpoints: Path, scaling: train.ScalingConfig, is_em
     return Path(result.checkpoint.path)
 
 
+@contextmanager
+def _relayed_log() -> Iterator[Queue]:
+    """Logs here what a worker puts in the queue, and so keeps Ray's own chatter apart."""
+    lines = Queue(actor_options={"num_cpus": 0})
+
+    def relay() -> None:
+        for line in iter(lines.get, None):
+            log.info(line)
+
+    thread = Thread(target=relay, daemon=True)
+    thread.start()
+    try:
+        yield lines
+    finally:
+        lines.put(None)
+        thread.join()
+
+
 def _work(arguments: dict[str, Any]) -> None:
     from ecr.training.trainer import Trainer
 
     torch.set_num_threads(arguments["threads"])
     trainer = Trainer(ray.get(arguments["job"]), get_device())
+    say = arguments["lines"].put
     if checkpoint := train.get_checkpoint():
         with checkpoint.as_directory() as folder:
             trainer.load_state(Path(folder))
@@ -63,7 +90,7 @@ def _work(arguments: dict[str, Any]) -> None:
         if is_first and trainer.step % _LOG_STEPS == 0:
             minutes = (time.monotonic() - started) / (trainer.step - first_step) * (steps - trainer.step) / 60
             means = ", ".join(f"{name} {loss / _LOG_STEPS:.3f}" for name, loss in losses.items())
-            print(f"Step {trainer.step} of {steps}, about {minutes:.0f} min left. Losses: {means}")
+            say(f"Step {trainer.step} of {steps}, about {minutes:.0f} min left. Losses: {means}")
             losses.clear()
         if trainer.step % trainer.job.config.checkpoint_steps == 0 or trainer.step == steps:
             with tempfile.TemporaryDirectory(prefix="ecr-") as folder:
@@ -71,7 +98,9 @@ def _work(arguments: dict[str, Any]) -> None:
                     model = trainer.export()
                     model.save(Path(folder))
                     trainer.save_state(Path(folder))
-                    print(f"Checkpoint at step {trainer.step}. Dev scores: {model.card.dev_scores}")
+                    say(f"Checkpoint at step {trainer.step}")
+                    for corpus, scores in model.card.dev_scores.items():
+                        say(f"  {corpus}: " + ", ".join(f"{name} {100 * score:.1f}" for name, score in scores.items()))
                 train.report({"step": trainer.step}, train.Checkpoint.from_directory(folder) if is_first else None)
 
 

@@ -29,11 +29,11 @@ def train_model(
     config = read_training_config(config_path)
     if not data.is_dir():
         raise UserError(f"no such folder: {data}")
-    encoder = read_encoder(config.model.encoder)
+    start = read_model(config.start_from) if config.start_from else None
+    encoder = start.encoder if start else read_encoder(config.model.encoder)
     corpora = [read_corpus(source.corpus, data, source.split) for source in config.train]
-    job = TrainingJob(
-        config, encoder, corpora, {name: read_corpus(name, data, "dev") for name in config.dev}, max_steps
-    )
+    dev = {name: read_corpus(name, data, "dev") for name in config.dev}
+    job = TrainingJob(config, encoder, corpora, dev, max_steps, start)
     with claim(output):
         recipe = {"config": config.model_dump(mode="json"), "max_steps": max_steps, "data": list(map(_digest, corpora))}
         saved = output / _CHECKPOINTS / _RECIPE

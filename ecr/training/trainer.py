@@ -37,7 +37,8 @@ class Trainer:
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)],
         )
         torch.manual_seed(config.seed)
-        self.objective = Objective(Network(config.model, job.encoder), config)
+        network = load_network(job.start) if job.start else Network(config.model, job.encoder)
+        self.objective = Objective(network, config).train()
         self.model = self.accelerator.prepare(self.objective)
         encoder = list(self.objective.network.encoder.parameters())
         heads = [p for name, p in self.objective.named_parameters() if not name.startswith("network.encoder.")]

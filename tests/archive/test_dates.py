@@ -25,6 +25,11 @@ from ecr.archive.dates import proven_order, readings
         "1521970200",
         "1521970200000",
         "43184",
+        "201803250930",
+        "20180325T093000+0100",
+        "09.30.00 25.03.2018",
+        "March 25, 2018, Sunday, Late Edition - Final",
+        "Sun Mar 25 09:30:00 +0000 2018",
     ],
 )
 def test_one_reading(spelling):
@@ -32,7 +37,8 @@ def test_one_reading(spelling):
 
 
 @pytest.mark.parametrize(
-    "spelling", ["2018", "March 2018", "March 25", "2018-03", "yesterday", "09:30", "2018-02-30", "0"]
+    "spelling",
+    ["2018", "March 2018", "March 25", "2018-03", "yesterday", "09:30", "2018-02-30", "0", "0001-01-01T00:00:00"],
 )
 def test_no_gap_is_filled(spelling):
     assert readings(spelling) == {}
@@ -43,3 +49,8 @@ def test_order_comes_only_from_proof():
     assert proven_order(["03/04/2018", "2018-03-25", "junk"]) is None
     assert proven_order(["03/04/2018", "25/03/2018"]) == "dmy"
     assert proven_order(["03/04/2018", "25/03/2018", "03/25/2018"]) is None
+
+
+def test_short_years():
+    assert readings("5 Mar 65")["dmy"] == readings("5/3/65")["dmy"] == date(1965, 3, 5)
+    assert readings("18/03/25", "ymd")["ymd"] == date(2018, 3, 25)

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from ecr.archive.files import find_files
 from ecr.archive.formats import rows as line_reader
 from ecr.archive.options import ReadOptions
-from ecr.archive.output import own_paths
 from ecr.archive.records import Record
 from ecr.archive.stream import Archive
 from ecr.errors import UserError
@@ -97,6 +96,15 @@ def test_parquet(tmp_path):
             {"an": "X", "snippet": "A.", "body": "B.", "publication_datetime": 1520242200000},
             ("X", date(2018, 3, 5), "A.\n\nB."),
         ),
+        (
+            {"_id": 1, "id": 7, "metadata.date": "2001-01-01", "date": "2018-03-06", "text": "A."},
+            ("7", date(2018, 3, 6), "A."),
+        ),
+        (
+            {"text": "A.", "date": "unknown", "published": True, "published_at": 20180306},
+            (None, date(2018, 3, 6), "A."),
+        ),
+        ({"text": "A.", "mentions": "NA", "title": "Cut \ud83d"}, (None, None, "A.")),
         ({"snippet": "A.", "body": ""}, (None, None, "A.")),
         ({"ID": 0, "Date": "2018-03-06", "Article": " A. "}, ("0", date(2018, 3, 6), " A. ")),
         ({"event_text": "A.", "pub_date": "2018-03-07"}, (None, date(2018, 3, 7), "A.")),
@@ -123,6 +131,8 @@ def test_options(tmp_path):
         ("en_US", True),
         ("English", True),
         ("und", True),
+        ("__label__en", True),
+        ("__label__de", False),
         (None, True),
         ("de", False),
         ("French", False),
@@ -142,7 +152,7 @@ def test_language(tmp_path, language, wanted):
         (b'{"text": " "}', "empty"),
         (b'{"text": 5}', "not a string"),
         (b'{"text": "caf\xe9"}', "not valid Unicode"),
-        (b'{"text": "A.", "title": "\\ud800"}', "title is not valid Unicode"),
+        (b'{"text": "A.", "title": "caf\xe9"}', "title is not valid Unicode"),
         (b'{"text": "%s"}' % (b"a" * 1_000_001), "limit is 1,000,000"),
         (b'{"text": "A.", "mentions": 3}', "must be a list"),
         (b'{"text": "A.", "mentions": [{"start": 1}]}', "mentions.0.end"),
@@ -172,6 +182,26 @@ def test_a_stray_quote_swallows_no_rows(tmp_path):
     assert [row[0] for row in found] == [2, "2", 4, "4"]
 
 
+def test_the_lines_of_a_broken_row_are_not_articles(tmp_path):
+    found = read(tmp_path / "a.csv", 'id,text\n1,"Fire.\nHe said "no".\n\nOn Monday, it rained."\n2,B.\n')
+    assert [row[0] for row in found] == [2, 3, 5, "2"]
+
+
+def test_quotes_escaped_by_backslashes(tmp_path):
+    found = read(tmp_path / "a.csv", 'id,text\n1,"Fire.\nHe said \\"no\\".\nLater, he left."\n2,"C:\\a"\n')
+    assert [row[2] for row in found] == ['Fire.\nHe said "no".\nLater, he left.', "C:\\a"]
+
+
+def test_a_quote_in_unquoted_tabs_swallows_no_rows(tmp_path):
+    found = read(tmp_path / "a.tsv", 'id\ttext\n1\t"We will fight\n2\tFire.\n3\tto the end"\n')
+    assert [row[2] for row in found] == ['"We will fight', "Fire.", 'to the end"']
+
+
+def test_a_line_of_text_is_not_taken_for_the_header(tmp_path):
+    text = "A.\nHeadline | Date | Article\nB."
+    assert read(tmp_path / "a.csv", f'id,text\n1,"{text}"\n') == [("1", None, text)]
+
+
 def test_a_row_is_not_taken_for_the_header(tmp_path):
     [(_, reason)] = read(tmp_path / "a.csv", "id,kind,story\n1,article,A.\n2,article,B.\n")
     assert "found 'id', 'kind', 'story'" in reason
@@ -198,11 +228,18 @@ def test_ids_are_unique_and_come_from_content(tmp_path):
 
 
 def test_finding_files(tmp_path):
-    for name in ("b/x[1].csv", "a.jsonl", "notes.md", ".hidden.csv", "out/mentions/part.parquet"):
+    for name in (
+        "b/x[1].csv",
+        "a.jsonl",
+        "notes.md",
+        ".hidden.csv",
+        "out/manifest.json",
+        "out/rejects/part-000000.parquet",
+    ):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     inputs = [str(tmp_path / name) for name in ("b/x[1].csv", "", "*.jsonl", "**/*")]
-    assert find_files(inputs, own_paths(tmp_path / "out")) == (
+    assert find_files(inputs) == (
         [tmp_path / "a.jsonl", tmp_path / "b/x[1].csv"],
         [tmp_path / "notes.md"],
     )

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -104,3 +105,15 @@ def test_the_api_needs_no_ray():
         "import sys, ecr; assert ecr.load().resolve(['A fire broke out.'])[0].mentions; sys.exit('ray' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_mentions_as_pandas_gives_them(model):
+    given = np.array([{"start": np.int64(2), "end": np.float64(6), "arguments": np.array([])}])
+    texts = [{"text": "A fire spread.", "mentions": mentions} for mentions in (given, np.nan)]
+    assert [len(article.mentions) for article in model.resolve(texts)] == [1, 2]
+
+
+@pytest.mark.parametrize("options", [{"precision": "fp16"}, {"device": "meta"}])
+def test_bad_options(options):
+    with pytest.raises(ecr.UserError, match="choose"):
+        ecr.load(**options)

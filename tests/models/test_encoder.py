@@ -11,7 +11,7 @@ from ecr.ragged import bounds_of
 
 @pytest.mark.parametrize("kind", ["bert", "roberta"])
 @pytest.mark.parametrize("depth", [1, 3])
-def test_packed_encoder_equals_transformers(kind, depth):
+def test_packed_encoder_equals_transformers(kind, depth, monkeypatch):
     torch.manual_seed(0)
     shape = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 4, "intermediate_size": 48}
     config = transformers.AutoConfig.for_model(kind, vocab_size=50, initializer_range=0.3, **shape)
@@ -20,7 +20,7 @@ def test_packed_encoder_equals_transformers(kind, depth):
         config.to_json_string(use_diff=False).encode(), b"", safetensors.torch.save(reference.state_dict())
     )
     encoder = Encoder(files, (2, 3), dropout=0.1).eval()
-    encoder.token_budget = 30
+    monkeypatch.setattr(Encoder, "token_budget", 30)
     sequences = [torch.randint(4, 50, (length,)).tolist() for length in (9, 1, 40, 9, 3, 9)]
 
     packed = encoder(np.concatenate(sequences), bounds_of([len(ids) for ids in sequences]), depth)

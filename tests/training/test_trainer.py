@@ -6,7 +6,7 @@ import torch
 
 from ecr.corpora.catalogue import read_corpus
 from ecr.document import ROLES, ArgumentLabel, Document, MentionLabel
-from ecr.models.folder import read_encoder
+from ecr.models.folder import read_encoder, read_model
 from ecr.models.network import Network
 from ecr.models.weights import load_network
 from ecr.training.batches import Example, plan_batches, worker_share
@@ -14,6 +14,7 @@ from ecr.training.config import TrainingConfig, TrainingJob, read_training_confi
 from ecr.training.objective import Objective
 from ecr.training.trainer import Trainer
 
+CONFIGS = Path(__file__).parents[2] / "jobs" / "configs"
 CPU = torch.device("cpu")
 TEXT = "A fire hit the mill. The fire is out."
 
@@ -99,5 +100,12 @@ def test_training_learns_and_the_stored_model_is_the_trained_one(job):
 
 
 def test_the_shipped_config_is_the_shipped_models(model):
-    config = read_training_config(Path(__file__).parents[2] / "jobs" / "configs" / "fast.yaml")
+    config = read_training_config(CONFIGS / "fast.yaml")
     assert config.model == model.engine.network.config
+
+
+def test_fine_tuning_starts_from_the_shipped_weights(job):
+    config, start = read_training_config(CONFIGS / "fine-tune.yaml"), read_model("fast")
+    trainer = Trainer(TrainingJob(config, start.encoder, job.corpora * 2, {}, 1, start), CPU)
+    assert trainer.objective.network.training
+    torch.testing.assert_close(trainer.objective.network.state_dict(), load_network(start).state_dict())

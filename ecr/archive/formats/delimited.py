@@ -1,35 +1,20 @@
 """CSV and its kin, with any common separator, and with titles or empty rows around the table."""
 
 import csv
-from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 from typing import IO
 
 from ecr.archive.fields import Fields, plain_name
-from ecr.archive.formats.rows import LONGEST_LINE, Row, line_too_long, read_lines
+from ecr.archive.formats.cells import CellReader, Header, Line
+from ecr.archive.formats.rows import LONGEST_LINE, Row, read_lines
 from ecr.errors import BadLayout, BadRecord
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _HEADER_WITHIN = 30
 _LONGEST_HEADER = 100_000
-
-_Line = tuple[int, str | None]
-
-
-@dataclass(frozen=True)
-class _Header:
-    line: int
-    names: list[str]
-    separator: str
-    is_spaced: bool
-    """Whether a space follows each separator."""
-
-    @property
-    def width(self) -> int:
-        return sum(map(bool, self.names))
 
 
 def read_delimited(file: IO[bytes], encoding: str, fields: Fields) -> Iterator[Row]:
@@ -40,7 +25,7 @@ def read_delimited(file: IO[bytes], encoding: str, fields: Fields) -> Iterator[R
         return
     header = _find_header(opening, fields)
     names = header.names
-    for number, cells in _split_rows(chain(opening[header.line :], lines), header):
+    for number, cells in CellReader(chain(opening[header.line :], lines), header):
         if isinstance(cells, BadRecord):
             yield number, cells
         elif any(map(str.strip, cells[len(names) :])):
@@ -49,19 +34,22 @@ def read_delimited(file: IO[bytes], encoding: str, fields: Fields) -> Iterator[R
             yield number, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
 
 
-def _find_header(opening: Sequence[_Line], fields: Fields) -> _Header:
-    """The line and separator that give a text column and the most other names that we know."""
+def _find_header(opening: Sequence[Line], fields: Fields) -> Header:
+    """The first line, and its separator, that give a text column and if possible another name that we know."""
     readings = [_as_header(n, line, separator) for n, line in opening if line for separator in _SEPARATORS]
 
-    def known(header: _Header) -> list[str]:
+    def known(header: Header) -> list[str]:
         return [plain_name(name) for name in header.names if fields.is_known(name)]
 
-    def is_plausible(header: _Header) -> bool:
+    def is_plausible(header: Header) -> bool:
         """One known word, such as "article", makes no header below a line that is as wide."""
         is_first = all(other.width < max(header.width, 2) for other in readings if other.line < header.line)
         return any(map(fields.is_text, header.names)) and (is_first or len(known(header)) > 1)
 
-    header = max(filter(is_plausible, readings), key=lambda h: (len(known(h)), len(h.names)), default=None)
+    def rank(header: Header) -> tuple[int, ...]:
+        return len(known(header)) > 1, -header.line, len(known(header)), len(header.names)
+
+    header = max(filter(is_plausible, readings), key=rank, default=None)
     if header is None:
         if any("\0" in (line or "") for _, line in opening):
             raise BadLayout("the file holds zero bytes; if it is UTF-16, give --encoding utf-16")
@@ -72,36 +60,7 @@ def _find_header(opening: Sequence[_Line], fields: Fields) -> _Header:
     return header if len(header.names) > 1 else replace(header, separator=_NO_SEPARATOR)
 
 
-def _as_header(number: int, line: str, separator: str) -> _Header:
+def _as_header(number: int, line: str, separator: str) -> Header:
     cells = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True))
     is_spaced = line.count(separator) == line.count(f"{separator} ") > 0
-    return _Header(number, [cell.strip() for cell in cells], separator, is_spaced)
-
-
-def _split_rows(lines: Iterator[_Line], header: _Header) -> Iterator[tuple[int, list[str] | BadRecord]]:
-    """A stray quote spoils its own line only: the lines that it swallowed are read again."""
-    again: deque[_Line] = deque()
-    taken: list[_Line] = []
-
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, None):
-            taken.append(line)
-            if line[1] is None:
-                raise csv.Error(line_too_long())
-            yield line[1]
-
-    while True:
-        taken.clear()
-        try:
-            reader = csv.reader(feed(), delimiter=header.separator, skipinitialspace=header.is_spaced, strict=True)
-            cells = next(reader, None)
-        except csv.Error as error:
-            again.extendleft(reversed(taken[1:]))
-            number, line = taken[0]
-            cells = (line or "").rstrip("\r\n").split("\t")
-            is_unquoted = header.separator == "\t" and len(cells) == len(header.names)  # Many TSV files never quote.
-            yield number, cells if is_unquoted else BadRecord(f"the row is not valid CSV: {error}")
-        else:
-            if cells is None:
-                return
-            yield taken[0][0], cells
+    return Header(number, [cell.strip() for cell in cells], separator, is_spaced)
