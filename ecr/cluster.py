@@ -46,23 +46,32 @@ def ray_session(address: str | None = None) -> Iterator[bool]:
 
 
 @contextmanager
-def _embedded() -> Iterator[None]:
-    with tempfile.TemporaryDirectory(prefix="ecr-") as home, patch.dict(os.environ, _EMBEDDED_ENVIRONMENT):
-        import ray
-
+def embedded_environment() -> Iterator[None]:
+    """Ray processes that start in here stay on loopback."""
+    with tempfile.TemporaryDirectory(prefix="ecr-") as home:
         # Unless this file names a provider, Ray asks cloud metadata addresses which one it runs on.
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-        for_workers = {"env_vars": {"HOME": str(Path.home())}}
-        has_cuda = sys.platform == "linux" and not version("torch").endswith("+cpu")
-        with patch.dict(os.environ, HOME=home, PYTHONUSERBASE=site.getuserbase()), _quiet_core():
+        with patch.dict(os.environ, _EMBEDDED_ENVIRONMENT, HOME=home, PYTHONUSERBASE=site.getuserbase()):
+            yield
+
+
+@contextmanager
+def _embedded() -> Iterator[None]:
+    home = str(Path.home())
+    has_cuda = sys.platform == "linux" and not version("torch").endswith("+cpu")
+    with embedded_environment():
+        import ray
+
+        with _quiet_core():
             ray.init(
                 "local",
                 num_gpus=None if has_cuda else 0,
                 include_dashboard=False,
-                runtime_env=for_workers,
+                runtime_env={"env_vars": {"HOME": home}},
                 _node_ip_address=_LOOPBACK,
                 **_QUIET,
             )
+        os.environ["HOME"] = home
         yield
 
 

@@ -17,7 +17,7 @@ from ecr.metrics.evaluation import evaluate
 from ecr.models.folder import ModelCard, ModelFiles
 from ecr.models.network import Network
 from ecr.models.precision import trains_in_bf16
-from ecr.models.weights import pack_weights
+from ecr.models.weights import load_network, pack_weights
 from ecr.training.batches import Example, plan_batches, worker_share
 from ecr.training.config import TrainingJob
 from ecr.training.objective import Objective

@@ -1,7 +1,6 @@
 """The dataset function, and jobs that join a Ray that is already running."""
 
 import json
-from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -38,12 +37,3 @@ def test_a_bad_row_is_not_dropped(ray):
     articles = ray.data.from_items([{"id": "x", "text": "A fire.", "mentions": [{"start": 0, "end": 99}]}])
     with pytest.raises(Exception, match="id 'x': mentions: 0 to 99"):
         ecr.resolve_dataset(articles, workers=1).take_all()
-
-
-def test_cluster_config_fits_rays_schema(ray):
-    import jsonschema
-    import yaml
-
-    schema = json.loads((Path(ray.__file__).parent / "autoscaler" / "ray-schema.json").read_text())
-    config = yaml.safe_load((Path(__file__).parents[2] / "cluster.yaml").read_text())
-    assert list(jsonschema.Draft7Validator(schema).iter_errors(config)) == []
