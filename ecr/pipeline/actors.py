@@ -1,5 +1,6 @@
 """Runs the model's stages in Ray Data's actor pools. Only the actors import torch."""
 
+import os
 import pickle
 import time
 import warnings
@@ -52,6 +53,7 @@ class Stages:
         from ecr.inference.engine import Engine
 
         torch.set_num_threads(pool.threads)
+        os.environ["RAYON_NUM_THREADS"] = str(pool.threads)  # The tokenizer's.
         self.engine = Engine(ray.get(model), None if pool.gpus else "cpu", precision)
         self.stages, self.start, self.finish = pool.stages, start, finish
 
