@@ -28,6 +28,7 @@ _TOTALS = ("words", "mentions", "chains", "unread_dates")
 class Results:
     """Those of some consecutive records."""
 
+    first: int
     tables: dict[str, pa.Table]
     tally: Counter[str]
     digest: str
@@ -87,6 +88,8 @@ class OutputFolder:
                     pq.write_table(rows, draft, compression="zstd")
                 manifest.files.append(part_name(table, manifest.parts))
         for result in results:
+            if result.first != manifest.counts["read"]:
+                raise RuntimeError(f"expected results from record {manifest.counts['read']}, not {result.first}")
             manifest.counts = {name: manifest.counts[name] + result.tally[name] for name in _COUNTS}
             manifest.totals = {name: manifest.totals[name] + result.tally[name] for name in _TOTALS}
             manifest.engines = sorted({*manifest.engines, result.engine})

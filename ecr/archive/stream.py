@@ -1,13 +1,13 @@
 """An archive as one stream of records, in an order that every run repeats."""
 
 import hashlib
+import itertools
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
 from pathlib import Path
 
 from ecr.archive.dates import proven_order
@@ -22,6 +22,8 @@ _SAMPLE = 100
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    number: int
+    """How many entries come before it."""
     file: str
     position: int
     record: Record | BadRecord
@@ -42,6 +44,7 @@ class Archive:
 
     def entries(self) -> Iterator[Entry]:
         total, done, digest = sum(path.stat().st_size for path in self.files) or 1, 0, hashlib.sha256()
+        numbers = itertools.count()
         with closing(sqlite3.connect("")) as seen:  # A temporary database, which spills to disk.
             seen.execute("CREATE TABLE seen (id TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID")
             for path in self.files:
@@ -50,7 +53,7 @@ class Archive:
                     if isinstance(record, Record):
                         record = _with_unique_id(record, seen)
                     digest.update(ascii((position, _fingerprint(record))).encode())
-                    yield Entry(name, position, record, digest.hexdigest(), (done + offset) / total)
+                    yield Entry(next(numbers), name, position, record, digest.hexdigest(), (done + offset) / total)
                 done += path.stat().st_size
 
     def check_layout(self) -> None:
@@ -58,7 +61,7 @@ class Archive:
         fields, problem = Fields(self.options), None
         missing = dict(fields.chosen)
         for path in self.files:
-            for (position, row), _ in islice(read_rows(path, self.options.encoding, fields), _SAMPLE):
+            for (position, row), _ in itertools.islice(read_rows(path, self.options.encoding, fields), _SAMPLE):
                 if isinstance(row, dict):
                     values = fields.values_of(row)
                     missing = {field: name for field, name in missing.items() if fields.is_absent(values, field)}

@@ -75,7 +75,9 @@ def _start(shard: Sequence[Entry]) -> Work:
         rejected=len(shard) - len(records),
         unread_dates=sum(bool(record.date_text and not record.date) for record in records),
     )
-    return Work(wanted, context=Results(input_tables(shard), tally, shard[-1].digest, shard[-1].share_read))
+    return Work(
+        wanted, context=Results(shard[0].number, input_tables(shard), tally, shard[-1].digest, shard[-1].share_read)
+    )
 
 
 def _finish(work: Work) -> pa.Table:
