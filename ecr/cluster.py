@@ -22,7 +22,7 @@ _EMBEDDED_ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Binds to loopback, and probes no route to find an address.
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_TOKEN": secrets.token_hex(32),  # Else Ray keeps one under HOME, which its processes do not share.
-    "RAY_enable_worker_prestart": "0",  # Those workers would lack the real HOME, and go unused.
+    "RAY_prestart_worker_first_driver": "0",  # Those workers would lack the real HOME, and go unused.
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
     "NCCL_SOCKET_IFNAME": "lo",
     # Lets malloc reuse the large blocks of tensors, where it would map and clear new pages for each.

@@ -46,7 +46,7 @@ class Int8Linear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         if not len(x):
             return x.new_empty(0, len(self.bias))
-        scale = x.abs().amax(1, keepdim=True).clamp_(min=1e-12).div_(127)
+        scale = torch.maximum(x.amax(1, keepdim=True), -x.amin(1, keepdim=True)).clamp_(min=1e-12).div_(127)
         levels = (x / scale).add_(_ZERO_POINT + 0.5).to(torch.int16).to(torch.uint8)
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, _ZERO_POINT, self.weight, self.scale, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
