@@ -22,7 +22,6 @@ _EMBEDDED_ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Binds to loopback, and probes no route to find an address.
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_TOKEN": secrets.token_hex(32),  # Else Ray keeps one under HOME, which its processes do not share.
-    "RAY_prestart_worker_first_driver": "0",  # Those workers would lack the real HOME, and go unused.
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
     "NCCL_SOCKET_IFNAME": "lo",
     # Lets malloc reuse the large blocks of tensors, where it would map and clear new pages for each.
@@ -33,13 +32,16 @@ _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False
 
 
 @contextmanager
-def ray_session(address: str | None = None) -> Iterator[bool]:
-    """Uses the Ray of this process, `address` or `RAY_ADDRESS`, or else starts one. Yields whether it started one."""
+def ray_session(address: str | None = None, *, share_home: bool = True) -> Iterator[bool]:
+    """Uses the Ray of this process, `address` or `RAY_ADDRESS`, or else starts one. Yields whether it started one.
+
+    Without `share_home`, the workers of an embedded Ray get an empty HOME, and start a second sooner.
+    """
     address = address or os.environ.get("RAY_ADDRESS") or "local"
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield False
         return
-    with _embedded() if address == "local" else _connected(address):
+    with _embedded(share_home) if address == "local" else _connected(address):
         try:
             yield address == "local"
         finally:
@@ -57,18 +59,19 @@ def embedded_environment() -> Iterator[None]:
 
 
 @contextmanager
-def _embedded() -> Iterator[None]:
+def _embedded(share_home: bool) -> Iterator[None]:
     home = str(Path.home())
     has_cuda = sys.platform == "linux" and not version("torch").endswith("+cpu")
     with embedded_environment():
         import ray
 
-        with _quiet_core():
+        # Ray reads that setting when it is imported, which may have been before.
+        with _quiet_core(), patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False):
             ray.init(
                 "local",
                 num_gpus=None if has_cuda else 0,
                 include_dashboard=False,
-                runtime_env={"env_vars": {"HOME": home}},
+                runtime_env={"env_vars": {"HOME": home}} if share_home else None,
                 _node_ip_address=_LOOPBACK,
                 **_QUIET,
             )

@@ -55,7 +55,7 @@ def run_job(job: Job, progress: Progress) -> Manifest:
         has_more = _check_unchanged(archive, manifest, job, progress)
         manifest.inputs, manifest.passed_over = list(map(str, archive.files)), list(map(str, passed_over))
         if has_more:
-            with ray_session(job.address):
+            with ray_session(job.address, share_home=False):  # Workers are sent all that they need.
                 output.begin()
                 _publish(_results(job, archive, model, manifest.counts["read"]), output, progress)
         else:

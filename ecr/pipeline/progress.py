@@ -36,7 +36,7 @@ class Progress:
         self._keep_examples(results)
         read = self._read_before + self._tally["read"]
         share = self._share(read, results.share_read)
-        if now - self._logged >= _LOG_SECONDS and share > self._share_before:
+        if now - self._logged >= _LOG_SECONDS and self._share_before < share < 1:
             self._logged = now
             left = timedelta(seconds=round((now - self._ready) * (1 - share) / (share - self._share_before)))
             log.info(f"{read:,} records, {share:.0%}, {self.words_per_second:,.0f} words/s, about {left} left")
