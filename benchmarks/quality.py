@@ -55,7 +55,9 @@ def _spans(document: Document) -> list[dict[str, int]]:
 def main(root: Path, corpus: str, split: str, model: str = "fast") -> None:
     documents = read_corpus(corpus, root, split)
     scores = evaluate(partial(through_the_job, model), documents)
-    print(format_scores(scores | {"conll_gold_same_lemma": same_lemma(documents)}))
+    if "conll_gold" in scores:
+        scores["conll_gold_same_lemma"] = same_lemma(documents)
+    print(format_scores(scores))
 
 
 if __name__ == "__main__":
