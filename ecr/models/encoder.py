@@ -41,12 +41,12 @@ class Layer(nn.Module):
     def forward(self, x: Tensor, groups: Sequence[tuple[int, int]]) -> Tensor:
         """`x` holds, for each `(length, count)` of `groups` in turn, that many sequences of that length."""
         projected = self.query_key_value(x)
-        # On a CPU, the backward pass of fused attention is three times as fast in fp32 as in bf16.
-        projected = projected.float() if self.training and x.is_cpu else projected
+        # A CPU's bf16 attention picks its kernel by the batch and the threads, and has a slow backward pass.
+        projected = projected.float() if x.is_cpu else projected
         parts = projected.split([length * count for length, count in groups])
         with torch.autocast("cpu", enabled=False), sdpa_kernel(_ATTENTION_KERNELS):
             attended = torch.cat([self._attend(part, *group) for part, group in zip(parts, groups, strict=True)])
-        x = self.attention_norm(x + self.dropout(self.attended(attended)))
+        x = self.attention_norm(x + self.dropout(self.attended(attended.to(x.dtype))))
         x = self.output_norm(x + self.dropout(self.contract(functional.gelu(self.expand(x)))))
         return x
 
