@@ -28,6 +28,7 @@ _FORMATS = "JSON Lines (.jsonl), CSV (.csv, .tsv) or Parquet (.parquet)"
 def find_files(inputs: Iterable[str]) -> tuple[list[Path], list[Path]]:
     """The files to read, each once and sorted, and those of folders and patterns that are passed over."""
     found: dict[Path, Path] = {}
+    passed_over: set[Path] = set()
     for name in inputs:
         if "://" in name:
             raise UserError(f"{name} is not a local path")
@@ -39,9 +40,11 @@ def find_files(inputs: Iterable[str]) -> tuple[list[Path], list[Path]]:
         if not any(_suffix(file) in _READERS for file in files):
             raise UserError(f"{name} {'is not a' if path.is_file() else 'holds no'} file of {_FORMATS}")
         for file in sorted(files):
-            found.setdefault(file.resolve(), file.absolute())
-    paths = sorted(found.values())
-    return [p for p in paths if _suffix(p) in _READERS], [p for p in paths if _suffix(p) not in _READERS]
+            if _suffix(file) in _READERS:
+                found.setdefault(file.resolve(), file.absolute())
+            else:
+                passed_over.add(file.absolute())
+    return sorted(found.values()), sorted(passed_over)
 
 
 def read_rows(path: Path, encoding: str, fields: Fields) -> Iterator[tuple[Row, int]]:

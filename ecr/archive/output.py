@@ -34,8 +34,8 @@ class Results:
     digest: str
     share_read: float
     engine: str = ""
-    seconds: float = 0.0
-    """How long the model took over them."""
+    began: float = 0.0
+    """The time at which the model began on them."""
 
 
 class Manifest(BaseModel):

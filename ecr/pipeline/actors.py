@@ -27,7 +27,7 @@ class Work:
     state: Any = None
     """The last stage's results."""
     engine: str = ""
-    seconds: float = 0.0
+    began: float = 0.0
 
 
 def wrap(value: object) -> pa.Table:
@@ -48,23 +48,22 @@ class Stages:
         start: Callable[[pa.Table], Work],
         finish: Callable[[Work], pa.Table],
     ) -> None:
-        import torch
-
         from ecr.inference.engine import Engine
 
-        torch.set_num_threads(pool.threads)
         os.environ["RAYON_NUM_THREADS"] = str(pool.threads)  # The tokenizer's.
         self.engine = Engine(ray.get(model), None if pool.gpus else "cpu", precision)
-        self.stages, self.start, self.finish = pool.stages, start, finish
+        self.pool, self.start, self.finish = pool, start, finish
 
     def __call__(self, block: pa.Table) -> pa.Table:
-        started, work = time.monotonic(), self.start(block)
+        import torch
+
+        torch.set_num_threads(self.pool.threads)  # Here, since it holds only for the thread that sets it.
+        work = self.start(block)
+        began = work.began or time.time()
         state = [record.document for record in work.records] if work.state is None else work.state
-        for stage in self.stages:
+        for stage in self.pool.stages:
             state = getattr(self.engine, stage)(state)
-        state = list(state)
-        seconds = work.seconds + time.monotonic() - started
-        return self.finish(replace(work, state=state, engine=str(self.engine), seconds=seconds))
+        return self.finish(replace(work, state=list(state), engine=str(self.engine), began=began))
 
 
 def add_pools(

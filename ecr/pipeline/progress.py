@@ -20,7 +20,7 @@ class Progress:
 
     def __init__(self, limit: int | None = None) -> None:
         self._limit = limit
-        self._started = self._logged = self._advanced = time.monotonic()
+        self._started = self._logged = self._advanced = time.time()
         self._ready: float | None = None
         self._tally: Counter[str] = Counter()
         self._read_before, self._share_before = 0, 0.0
@@ -30,8 +30,8 @@ class Progress:
         self._read_before, self._share_before = read, self._share(read, share_read)
 
     def advance(self, results: Results) -> None:
-        now = self._advanced = time.monotonic()
-        self._ready = self._ready or now - results.seconds
+        now = self._advanced = time.time()
+        self._ready = min(self._ready or now, results.began)
         self._tally += results.tally
         self._keep_examples(results)
         read = self._read_before + self._tally["read"]
@@ -50,7 +50,7 @@ class Progress:
         return self._tally["words"] / (self._advanced - self._ready) if self._ready else 0.0
 
     def summary(self, manifest: Manifest, output: Path) -> str:
-        counts, totals, seconds = manifest.counts, manifest.totals, time.monotonic() - self._started
+        counts, totals, seconds = manifest.counts, manifest.totals, time.time() - self._started
         outcomes = ", ".join(f"{counts[name]:,} {name}" for name in ("processed", "filtered", "rejected"))
         lines = [
             f"Read {counts['read']:,} records: {outcomes}.",

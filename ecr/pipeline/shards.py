@@ -89,4 +89,4 @@ def _finish(work: Work) -> pa.Table:
         chains=pc.count_distinct(mentions["chain_id"]).as_py(),
     )
     tables = results.tables | {"mentions": mentions}
-    return wrap(replace(results, tables=tables, tally=tally, engine=work.engine, seconds=work.seconds))
+    return wrap(replace(results, tables=tables, tally=tally, engine=work.engine, began=work.began))

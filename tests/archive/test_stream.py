@@ -245,3 +245,10 @@ def test_finding_files(tmp_path):
     )
     with pytest.raises(UserError, match="is not a file of JSON Lines"):
         find_files([str(tmp_path / "notes.md")])
+
+
+def test_a_link_is_read_by_its_own_name(tmp_path):
+    (tmp_path / "blob").touch()
+    (tmp_path / "news.csv").symlink_to(tmp_path / "blob")
+    (tmp_path / "loop").symlink_to(tmp_path)
+    assert find_files([str(tmp_path)]) == ([tmp_path / "news.csv"], [tmp_path / "blob"])
