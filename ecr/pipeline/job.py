@@ -91,7 +91,7 @@ def _shards(archive: Archive, done: int, limit: int | None, size: int) -> Iterat
 
 
 def _results(job: Job, archive: Archive, model: ModelFiles, done: int) -> Iterator[Results]:
-    from ecr.pipeline.shards import stream_results  # Imports Ray, which the session must do first.
+    from ecr.pipeline.shards import stream_results  # Slow to import, so it comes after the checks.
 
     devices = Devices.of_cluster()
     shards = partial(_shards, archive, done, job.limit, _GPU_SHARD if devices.gpus else _CPU_SHARD)

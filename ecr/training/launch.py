@@ -43,7 +43,7 @@ def train_model(
         elif any(output.iterdir()):
             raise UserError(f"{output} holds files that are not checkpoints of `ecr train`; choose an empty folder")
         with ray_session(address) as is_embedded:
-            from ecr.training.distributed import fit, plan_workers  # Imports Ray, which the session must do first.
+            from ecr.training.distributed import fit, plan_workers  # Slow to import, so it comes after the checks.
 
             scaling = plan_workers(workers)
             saved.parent.mkdir(exist_ok=True)
