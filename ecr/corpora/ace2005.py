@@ -1,4 +1,4 @@
-"""ACE 2005 (Walker et al. 2006): typed triggers, arguments and chains, from the source and APF files."""
+"""ACE 2005: typed triggers, arguments and chains, from the source and APF files."""
 
 import re
 from collections.abc import Iterator

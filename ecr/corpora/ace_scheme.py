@@ -2,6 +2,7 @@
 
 import re
 
+from ecr.corpora.conventions import roles_by_name
 from ecr.document import Role
 from ecr.event_types import ACE_SUBTYPES, NO_TYPE
 
@@ -17,13 +18,14 @@ _TYPES = {_letters(name): name for name in ACE_SUBTYPES} | {
     "movementtransportartifact": "Movement.Transport",
     "movementtransportperson": "Movement.Transport",
 }
-_SOURCE_ROLES: dict[Role, str] = {
-    "arg0": "adjudicator agent attacker entity giver plaintiff prosecutor seller",
-    "arg1": "artifact buyer defendant org person recipient target thing victim",
-    "time": "time",
-    "place": "destination origin place",
-}
-_ROLES = {name: role for role, names in _SOURCE_ROLES.items() for name in names.split()}
+_ROLES = roles_by_name(
+    {
+        "arg0": "adjudicator agent attacker entity giver plaintiff prosecutor seller",
+        "arg1": "artifact buyer defendant org person recipient target thing victim",
+        "time": "time",
+        "place": "destination origin place",
+    }
+)
 
 
 def ace_type(name: str) -> str | None:

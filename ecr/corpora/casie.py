@@ -6,21 +6,23 @@ from typing import Any
 
 import orjson
 
+from ecr.corpora.conventions import roles_by_name
 from ecr.corpora.files import blaming, read_text
 from ecr.corpora.labelling import from_text, quoted_span, with_arguments
-from ecr.document import Document, MentionLabel, Role, Span
+from ecr.document import Document, MentionLabel, Span
 from ecr.event_types import NO_TYPE
 
 _SPLITS = {8: "dev", 9: "test"}
 _SAME_TEXT = {"1554": "1530"}
 _DRIFTS = (0, -1, 1, -2, 2)
-_SOURCE_ROLES: dict[Role, str] = {
-    "arg0": "Attacker Discoverer Releaser",
-    "arg1": "Compromised-Data Victim Vulnerability",
-    "time": "Time",
-    "place": "Place",
-}
-_ROLES = {name: role for role, names in _SOURCE_ROLES.items() for name in names.split()}
+_ROLES = roles_by_name(
+    {
+        "arg0": "Attacker Discoverer Releaser",
+        "arg1": "Compromised-Data Victim Vulnerability",
+        "time": "Time",
+        "place": "Place",
+    }
+)
 
 
 def read_casie(root: Path, split: str) -> Iterator[Document]:

@@ -1,7 +1,7 @@
 """Brings other corpora's triggers and arguments to our conventions, and says so where it cannot."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from ecr.corpora.spacing import cover, join_sentences
@@ -69,6 +69,11 @@ def starts_idiom(words: Sequence[str]) -> bool:
 def is_thing(noun: str) -> bool:
     """Whether a noun, though akin to a verb, mostly names a person, a thing or a state."""
     return is_state(noun) or bool(_THING.fullmatch(noun.lower()))
+
+
+def roles_by_name(names_by_role: Mapping[Role, str]) -> dict[str, Role]:
+    """Our role for each of a corpus's role names, from the names that each role takes, separated by spaces."""
+    return {name: role for role, names in names_by_role.items() for name in names.split()}
 
 
 def undecided(*roles: Role) -> list[Candidate]:

@@ -13,9 +13,11 @@ from ecr.corpora.conventions import (
     is_thing,
     join_split_tokens,
     label_mention,
+    roles_by_name,
     undecided,
 )
 from ecr.document import Document, Role, Span
+from ecr.event_types import NO_TYPE
 
 _FILES = {"dev": "val.json", "test": "test.json"}
 _STATE_TYPES = re.compile(
@@ -49,20 +51,21 @@ _UNCLEAR_TYPES = re.compile(
     r"Motion_directional|Preventing_or_letting|Receiving|Request|Revenge|Self_motion|Sending|Supply|Telling|Terrorism|"
     r"Writing"
 )
-_SOURCE_ROLES: dict[Role, str] = {
-    "arg0": "Actor Agent Arguer Arguers Assailant Author Authorities Avenger Buyer Cause Cognizer Communicator "
-    "Conqueror Creator Defender Destroyer Earner Helper Individuals Ingestor Inspector Interlocutors Investigator "
-    "Killer Manipulator New_member Offerer Participants Partners Perceiver_agentive Perpetrator Producer Ratifier "
-    "Researcher Responding_entity Selector Self_mover Seller Sender Side_1 Sides Signatory Speaker Supplier Supporter "
-    "Teacher Terrorist Tester Traveler Traveller",
-    "arg1": "Act Agreement Benefited_party Chosen Content Created_entity Crime Deceased Decision Earnings Effect "
-    "Entity Evaluee Event Goods Information Ingestibles Item Message Patient Phenomenon Problem Process Product "
-    "Project Proposal Specified_entity Supported Suspect Text Theme Unconfirmed_content Victim",
-    "time": "Time",
-    "place": "Place Location Goal",
-    "other": "Addressee Donor Final_category Instrument Money Offense Recipient Side_2 Source Topic Weapon",
-}
-_ROLES = {name: role for role, names in _SOURCE_ROLES.items() for name in names.split()}
+_ROLES = roles_by_name(
+    {
+        "arg0": "Actor Agent Arguer Arguers Assailant Author Authorities Avenger Buyer Cause Cognizer Communicator "
+        "Conqueror Creator Defender Destroyer Earner Helper Individuals Ingestor Inspector Interlocutors Investigator "
+        "Killer Manipulator New_member Offerer Participants Partners Perceiver_agentive Perpetrator Producer Ratifier "
+        "Researcher Responding_entity Selector Self_mover Seller Sender Side_1 Sides Signatory Speaker Supplier "
+        "Supporter Teacher Terrorist Tester Traveler Traveller",
+        "arg1": "Act Agreement Benefited_party Chosen Content Created_entity Crime Deceased Decision Earnings Effect "
+        "Entity Evaluee Event Goods Information Ingestibles Item Message Patient Phenomenon Problem Process Product "
+        "Project Proposal Specified_entity Supported Suspect Text Theme Unconfirmed_content Victim",
+        "time": "Time",
+        "place": "Place Location Goal",
+        "other": "Addressee Donor Final_category Instrument Money Offense Recipient Side_2 Source Topic Weapon",
+    }
+)
 # Where a type gives a role's name another sense. None is unclear.
 _ROLE_EXCEPTIONS: dict[tuple[str, str], Role | None] = {
     ("Achieve", "Goal"): "arg1",
@@ -122,7 +125,7 @@ def ace_type(source_type: str, word: str) -> str | None:
     if source_type in _ACE_TYPES:
         ace_type, beginnings = _ACE_TYPES[source_type]
         return ace_type if re.match(beginnings, word) else None
-    return None if _UNCLEAR_TYPES.fullmatch(source_type) else ""
+    return None if _UNCLEAR_TYPES.fullmatch(source_type) else NO_TYPE
 
 
 def _candidates(event: dict[str, Any], entities: dict[str, Span]) -> Iterator[Candidate]:

@@ -1,4 +1,4 @@
-"""MAVEN-ERE (Wang et al. 2022): triggers and chains in Wikipedia articles, with no arguments."""
+"""MAVEN-ERE: triggers and chains in Wikipedia articles, with no arguments."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The JSON Lines of OneIE (Lin et al. 2020): ACE or ERE, converted to one tokenised sentence a line."""
+"""The JSON Lines of OneIE: ACE or ERE, converted to one tokenised sentence a line."""
 
 import re
 from collections import defaultdict

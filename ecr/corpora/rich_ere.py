@@ -1,4 +1,4 @@
-"""Rich ERE (Song et al. 2015), as in TAC KBP: typed triggers, arguments, and hoppers as chains."""
+"""Rich ERE, as in TAC KBP: typed triggers, arguments, and hoppers as chains."""
 
 import re
 from collections.abc import Iterator

@@ -5,23 +5,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ecr.corpora.conventions import Candidate, in_text_order, join_split_tokens, label_mention, undecided
-from ecr.document import Document, Role
+from ecr.corpora.conventions import Candidate, in_text_order, join_split_tokens, label_mention, roles_by_name, undecided
+from ecr.document import Document
+from ecr.event_types import NO_TYPE
 
 # By a prefix of the source's type. A type that is not here is unclear.
 _ACE_TYPES = {
-    "Cognitive": "",
+    "Cognitive": NO_TYPE,
     "Conflict.Attack": "Conflict.Attack",
     "Conflict.Demonstrate.Unspecified": "Conflict.Demonstrate",
-    "Contact.Contact.Broadcast": "",
-    "Contact.RequestCommand.Broadcast": "",
-    "Contact.ThreatenCoerce.Broadcast": "",
-    "Disaster": "",
+    "Contact.Contact.Broadcast": NO_TYPE,
+    "Contact.RequestCommand.Broadcast": NO_TYPE,
+    "Contact.ThreatenCoerce.Broadcast": NO_TYPE,
+    "Disaster": NO_TYPE,
     "Justice.Acquit": "Justice.Acquit",
     "Justice.ArrestJailDetain": "Justice.Arrest-Jail",
     "Justice.ChargeIndict": "Justice.Charge-Indict",
     "Justice.Convict": "Justice.Convict",
-    "Justice.InvestigateCrime": "",
+    "Justice.InvestigateCrime": NO_TYPE,
     "Justice.ReleaseParole": "Justice.Release-Parole",
     "Justice.Sentence": "Justice.Sentence",
     "Justice.TrialHearing": "Justice.Trial-Hearing",
@@ -31,14 +32,15 @@ _ACE_TYPES = {
     "Personnel.EndPosition": "Personnel.End-Position",
     "Personnel.StartPosition": "Personnel.Start-Position",
 }
-_SOURCE_ROLES: dict[Role, str] = {
-    "arg0": "Attacker Communicator Demonstrator Impeder Injurer Investigator Jailer JudgeCourt Killer Perpetrator "
-    "Transporter",
-    "arg1": "AcquiredEntity Artifact Defendant Detainee PassengerArtifact Patient Target Victim",
-    "place": "Destination Place",
-    "other": "Instrument Origin PaymentBarter Vehicle",
-}
-_ROLES = {name: role for role, names in _SOURCE_ROLES.items() for name in names.split()}
+_ROLES = roles_by_name(
+    {
+        "arg0": "Attacker Communicator Demonstrator Impeder Injurer Investigator Jailer JudgeCourt Killer Perpetrator "
+        "Transporter",
+        "arg1": "AcquiredEntity Artifact Defendant Detainee PassengerArtifact Patient Target Victim",
+        "place": "Destination Place",
+        "other": "Instrument Origin PaymentBarter Vehicle",
+    }
+)
 
 
 def read_wikievents(root: Path, split: str) -> Iterator[Document]:
@@ -57,14 +59,14 @@ def _read_article(article: dict[str, Any]) -> Document:
             offsets,
             (event["trigger"]["start"], event["trigger"]["end"]),
             _candidates(event, entities),
-            ace_type(event["event_type"]),
+            _ace_type(event["event_type"]),
         )
         for event in article["event_mentions"]
     )
     return Document(f"wikievents/{article['doc_id']}", text, in_text_order(mentions))
 
 
-def ace_type(source_type: str) -> str | None:
+def _ace_type(source_type: str) -> str | None:
     return next((ace_type for prefix, ace_type in _ACE_TYPES.items() if source_type.startswith(prefix)), None)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -47,7 +48,7 @@ class Pairs:
     cheap_scores: Floats
     features: Floats
 
-    @property
+    @cached_property
     def members(self) -> Ints:
         """The mentions that are in some pair."""
         return np.union1d(self.later, self.earlier)

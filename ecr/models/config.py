@@ -13,7 +13,7 @@ class EncoderSource(Settings):
 
 
 class Thresholds(Settings):
-    """Read only when the model runs, so they can change after training."""
+    """They can change after training, which itself reads only `argument` and `shortlist`."""
 
     trigger: float = Field(0.5, gt=0, lt=1)
     argument: float = Field(0.5, gt=0, lt=1)

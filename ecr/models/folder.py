@@ -48,9 +48,8 @@ class ModelFiles:
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(f"{self.card.config.model_dump_json()}{self.card.weights_sha256}".encode()).hexdigest()[
-            :16
-        ]
+        identity = self.card.config.model_dump_json() + self.card.weights_sha256
+        return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

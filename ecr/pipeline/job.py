@@ -4,7 +4,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -33,13 +33,13 @@ _PUBLISH_BYTES = 128 << 20
 class Job:
     inputs: Sequence[str]
     output: Path
-    model: str = "fast"
-    reading: ReadOptions = field(default_factory=ReadOptions)
-    precision: Precision | None = None
-    limit: int | None = None
-    workers: int | None = None
-    pools: Pools = "auto"
-    address: str | None = None
+    model: str
+    reading: ReadOptions
+    precision: Precision | None
+    limit: int | None
+    workers: int | None
+    pools: Pools
+    address: str | None
 
 
 def run_job(job: Job, progress: Progress) -> Manifest:

@@ -14,7 +14,8 @@ def read_json_lines(file: IO[bytes], encoding: str, fields: Fields) -> Iterator[
         if line is None:
             yield number, line_too_long()
         elif line.strip():
-            yield number, _parse(line.strip())
+            is_marked = line.startswith("\ufeff{")  # Joined files each bring a byte order mark.
+            yield number, _parse((line[1:] if is_marked else line).strip())
 
 
 def _parse(line: str) -> dict[str, Any] | BadRecord:

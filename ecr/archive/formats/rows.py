@@ -19,7 +19,7 @@ def read_lines(file: IO[bytes], encoding: str) -> Iterator[str | None]:
             too_long = False
             while len(line) == LONGEST_LINE and line[-1] not in "\r\n":
                 line, too_long = text.readline(LONGEST_LINE), True
-            yield None if too_long else line.lstrip("\ufeff") if line[1:2] == "{" else line
+            yield None if too_long else line
 
 
 def line_too_long() -> BadRecord:
