@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ecr.archive.dates import proven_order
 from ecr.archive.fields import Fields
-from ecr.archive.files import read_rows
+from ecr.archive.formats.catalogue import read_rows
 from ecr.archive.options import ReadOptions
 from ecr.archive.records import Record, read_record
 from ecr.errors import BadLayout, BadRecord, UserError
