@@ -41,4 +41,4 @@ def _walk(root: Path) -> Iterator[Path]:
 
 def _is_our_output(file: Path, given: Path) -> bool:
     """Whether a run wrote the file. One that is asked for by naming a place inside that run's folder is input."""
-    return any(is_output_folder(folder) and folder not in given.parents for folder in file.parents[:2])
+    return any(is_output_folder(folder, Path.exists) and folder not in given.parents for folder in file.parents[:2])

@@ -1,13 +1,10 @@
 """The output folder. It always holds the results of a whole prefix of the input, so a run can resume after any kill."""
 
 import json
-import os
-import shutil
+import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -15,11 +12,24 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
 from ecr import __version__
-from ecr.archive.layout import MANIFEST, STAGING, part_name
+from ecr.archive.layout import (
+    FORMAT_VERSION,
+    MANIFEST,
+    NOTES,
+    STAGED_INPUTS,
+    STAGED_MANIFEST,
+    STAGING,
+    not_ours,
+    parse_part,
+    part_name,
+    saved_manifest,
+)
 from ecr.archive.tables import SCHEMAS
 from ecr.errors import UserError
+from ecr.storage.paths import AnyPath, names_in, read_if_there
+from ecr.storage.writers import writer_for
 
-FORMAT_VERSION = 1
+_INPUT_LISTS = {"inputs", "passed_over"}
 _COUNTS = ("read", "processed", "duplicate", "filtered", "rejected")
 _TOTALS = ("words", "mentions", "chains", "unread_dates")
 
@@ -53,30 +63,37 @@ class Manifest(BaseModel):
     parts: int = 0
     files: list[str] = []
 
+    def setting(self, name: str) -> Any:
+        """Runs from before copies were looked for processed them all."""
+        return self.settings.get(name, True if name == "keep_duplicates" else None)
+
 
 class OutputFolder:
-    """While a run is unfinished, its manifest stays in the staging folder, and lists the files that count."""
+    """While a run is unfinished, its manifest stays in the staging folder, and says which files count.
 
-    def __init__(self, path: Path, fresh: Manifest) -> None:
-        self.path, self._staging = path, path / STAGING
-        saved = next((file for file in (self._staging / MANIFEST, path / MANIFEST) if file.exists()), None)
-        if not saved and any(entry != self._staging for entry in path.iterdir()):
-            raise UserError(f"{path} holds files that are not from `ecr run`; choose a new or empty folder")
-        self.manifest = _read_manifest(saved) if saved else fresh
+    That copy is rewritten for each part, so it is kept small: the lists of inputs are saved beside it, once, and
+    the list of files is a bit mask of each table's parts.
+    """
+
+    def __init__(self, path: AnyPath, fresh: Manifest) -> None:
+        self.path, self._writer = path, writer_for(path)
+        self.manifest = _read_manifest(path) or fresh
         for name, value in fresh.settings.items():
-            if (before := self.manifest.settings.get(name)) != value:
+            if not _allows(self.manifest.settings, name, value):
+                before = self.manifest.setting(name)
                 raise UserError(f"{path} was begun with {name} {before}, not {value}; choose another folder")
-        if lost := [file for file in self.manifest.files if not (path / file).exists()]:
-            raise UserError(f"{path} has lost {lost[0]}; choose another folder")
+        self._unrecorded_parts()
+        self._masks = dict.fromkeys(SCHEMAS, 0)
+        for table, number in filter(None, map(parse_part, self.manifest.files)):
+            self._masks[table] |= 1 << number
 
     def begin(self) -> None:
         """Marks the run as unfinished, and removes what a killed run published but did not record."""
-        self._staging.mkdir(exist_ok=True)
-        self._save_manifest()
-        (self.path / MANIFEST).unlink(missing_ok=True)
+        self._write_json(STAGED_INPUTS, self.manifest.model_dump(include=_INPUT_LISTS))
+        self._save_progress()
+        self._writer.remove(MANIFEST)
         for table in SCHEMAS:
-            (self.path / table).mkdir(exist_ok=True)
-            (self.path / part_name(table, self.manifest.parts)).unlink(missing_ok=True)
+            self._writer.remove(part_name(table, self.manifest.parts))
 
     def publish(self, results: Sequence[Results]) -> None:
         """Adds one file to each table that has rows. The first part has all tables, so that each has a schema."""
@@ -84,9 +101,9 @@ class OutputFolder:
         for table, schema in SCHEMAS.items():
             rows = pa.concat_tables([schema.empty_table(), *(result.tables[table] for result in results)])
             if len(rows) or not manifest.parts:
-                with self._replacing(self.path / part_name(table, manifest.parts)) as draft:
-                    pq.write_table(rows, draft, compression="zstd")
+                self._writer.write(part_name(table, manifest.parts), _parquet(rows), STAGING)
                 manifest.files.append(part_name(table, manifest.parts))
+                self._masks[table] |= 1 << manifest.parts
         for result in results:
             if result.first != manifest.counts["read"]:
                 raise RuntimeError(f"expected results from record {manifest.counts['read']}, not {result.first}")
@@ -95,41 +112,69 @@ class OutputFolder:
             manifest.engines = sorted({*manifest.engines, result.engine})
             manifest.input_digest = result.digest
         manifest.parts += 1
-        self._save_manifest()
+        self._save_progress()
 
     def finish(self) -> None:
         if not self.manifest.parts:
             self.publish([])
-        (self._staging / MANIFEST).replace(self.path / MANIFEST)
-        shutil.rmtree(self._staging)
+        for name in self._unrecorded_parts():  # The last write of a job that lost its lease.
+            self._writer.remove(name)
+        self._write_json(MANIFEST, self.manifest.model_dump())
+        self._writer.remove(STAGED_MANIFEST)  # First, since it is no use without the rest.
+        self._writer.remove_folder(STAGING)
 
-    def _save_manifest(self) -> None:
-        with self._replacing(self._staging / MANIFEST) as draft:
-            draft.write_text(json.dumps(self.manifest.model_dump(), indent=2) + "\n", encoding="utf-8")
+    def read_columns(self, table: str, columns: Sequence[str]) -> Iterator[pa.Table]:
+        """The table's published files, one at a time and in order."""
+        for name in [name for name in self.manifest.files if name.startswith(f"{table}/")]:
+            with (self.path / name).open("rb") as file:
+                rows = pq.ParquetFile(file, pre_buffer=False).read(list(columns), use_threads=False)
+            yield rows
 
-    @contextmanager
-    def _replacing(self, target: Path) -> Iterator[Path]:
-        """The target appears whole and on disk, or not at all."""
-        draft = self._staging / "draft"
-        yield draft
-        _sync(draft)
-        draft.replace(target)
-        _sync(target.parent)
+    def read_note(self, name: str) -> bytes | None:
+        return read_if_there(self.path / NOTES / f"{name}.note")
+
+    def write_note(self, name: str, data: bytes) -> None:
+        """Keeps something for later jobs on this folder, whether or not a run has begun or finished."""
+        self._writer.write(f"{NOTES}/{name}.note", data, NOTES)
+
+    def _unrecorded_parts(self) -> set[str]:
+        """Stops if a recorded one is lost."""
+        there = {f"{table}/{name}" for table in SCHEMAS for name in names_in(self.path / table)}
+        if lost := [file for file in self.manifest.files if file not in there]:
+            raise UserError(f"{self.path} has lost {lost[0]}; choose another folder")
+        return set(filter(parse_part, there.difference(self.manifest.files)))
+
+    def _save_progress(self) -> None:
+        progress = self.manifest.model_dump(exclude={"files", *_INPUT_LISTS})
+        masks = {table: f"{mask:x}" for table, mask in self._masks.items()}
+        # The nonce gives each save an ETag of its own, which a job that lost its lease cannot match.
+        self._write_json(STAGED_MANIFEST, progress | {"part_masks": masks, "nonce": uuid.uuid4().hex})
+
+    def _write_json(self, name: str, value: dict[str, Any]) -> None:
+        self._writer.write(name, (json.dumps(value, indent=2) + "\n").encode(), STAGING)
 
 
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
+def _read_manifest(folder: AnyPath) -> Manifest | None:
+    if (saved := saved_manifest(folder)) is None:
+        return None
     try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-def _read_manifest(path: Path) -> Manifest:
-    try:
-        saved = json.loads(path.read_bytes())
-        if saved["ecr_version"] and saved["format_version"] <= FORMAT_VERSION:
-            return Manifest.model_validate(saved)
+        if masks := saved.get("part_masks"):
+            bits = {table: f"{int(mask, 16):0{saved['parts']}b}"[::-1] for table, mask in masks.items()}
+            saved["files"] = [part_name(t, n) for n in range(saved["parts"]) for t in bits if bits[t][n] == "1"]
+            saved |= json.loads((folder / STAGED_INPUTS).read_bytes())
+        return Manifest.model_validate(saved)
     except (ValueError, LookupError, TypeError):
-        raise UserError(f"{path} is not from `ecr run`; choose a new or empty folder") from None
-    raise UserError(f"{path} has format version {saved['format_version']}; upgrade ecr to go on with it")
+        raise not_ours(folder) from None
+
+
+def _allows(saved: dict[str, Any], name: str, value: object) -> bool:
+    """A setting that is newer than the folder was off. Copies may be looked for from here on, or not."""
+    if name in saved:
+        return saved[name] == value
+    return value is None or value is False or name == "keep_duplicates"
+
+
+def _parquet(rows: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(rows, sink, compression="zstd")
+    return sink.getvalue().to_pybytes()

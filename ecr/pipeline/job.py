@@ -14,13 +14,13 @@ from ecr.archive.options import ReadOptions
 from ecr.archive.output import Manifest, OutputFolder, Results
 from ecr.archive.stream import Archive, Entry
 from ecr.choices import Pools, Precision
-from ecr.claim import claim
 from ecr.cluster import ray_session
 from ecr.errors import UserError
 from ecr.models.folder import ModelFiles, read_model
 from ecr.pipeline.plan import Devices, plan_pools
 from ecr.pipeline.progress import Progress
 from ecr.ragged import under_budget
+from ecr.storage.claim import claim
 
 log = logging.getLogger(__name__)
 

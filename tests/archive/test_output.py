@@ -4,9 +4,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from ecr.archive import output
 from ecr.archive.output import Manifest, OutputFolder, Results
 from ecr.archive.tables import SCHEMAS
+from ecr.storage import writers
 
 
 class Killed(Exception):
@@ -35,7 +35,7 @@ def test_a_kill_at_any_write_loses_and_repeats_nothing(tmp_path, monkeypatch, wr
             raise Killed
 
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(output, "_sync", sync)
+        patch.setattr(writers, "_sync", sync)
         run(tmp_path)
     assert not (tmp_path / "manifest.json").exists()
     run(tmp_path)
