@@ -1,13 +1,21 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import ecr
+from ecr.storage import lease, s3_requests
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# No test may find real AWS credentials, or ask a metadata service for them.
+for name in [name for name in os.environ if name.startswith("AWS_")]:
+    del os.environ[name]
+os.environ |= dict.fromkeys(["AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"], os.devnull)
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "articles.jsonl"
 
@@ -30,3 +38,25 @@ def model():
 @pytest.fixture(scope="session")
 def tokenizer(model):
     return model.engine.network.tokenizer
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    from s3_mock import serve  # Slow to import.
+
+    with serve() as server:
+        yield server
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    """A new bucket, which child processes reach too. In this process, retries and leases wait less."""
+    for name, value in s3_server.environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("botocore.retries.standard.ExponentialBackoff.delay_amount", lambda *_: 0)
+    monkeypatch.setattr(lease, "RENEW_SECONDS", 0.2)
+    monkeypatch.setattr(lease, "WATCH_SECONDS", 2)
+    s3_requests.client.cache_clear()
+    s3_server.new_bucket()
+    yield s3_server
+    s3_requests.client.cache_clear()
