@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from ecr.document import MentionLabel
+from ecr.document import MentionLabel, Span
 from ecr.errors import BadRecord
 from ecr.settings import first_problem
 
@@ -31,6 +31,12 @@ def check_text(text: object, field: str = "text") -> str:
     return text
 
 
+def checked_span(start: int, end: int, length: int, unit: str = "characters") -> Span:
+    if not (type(start) is type(end) is int and 0 <= start < end <= length):
+        raise ValueError(f"{start!r} to {end!r} is not a span of the text, which has {length} {unit}")
+    return start, end
+
+
 def parse_mentions(value: Any, text: str) -> tuple[MentionLabel, ...]:
     """From a list of `{start, end}` with optional `type`, `chain` and `arguments`, or from that list as JSON."""
     try:
@@ -47,9 +53,11 @@ def parse_mentions(value: Any, text: str) -> tuple[MentionLabel, ...]:
         raise BadRecord(f"mentions are not valid JSON: {error}") from None
     spans = [(mention.start, mention.end) for mention in mentions]
     spans += [(argument.start, argument.end) for mention in mentions for argument in mention.arguments or ()]
-    for start, end in spans:
-        if not 0 <= start < end <= len(text):
-            raise BadRecord(f"mentions: {start} to {end} is not a span of the text, which has {len(text)} characters")
+    try:
+        for start, end in spans:
+            checked_span(start, end, len(text))
+    except ValueError as error:
+        raise BadRecord(f"mentions: {error}") from None
     if sum(end - start for start, end in spans) > _MOST_COVERAGE:
         raise BadRecord(f"mentions and their arguments span more than {_MOST_COVERAGE:,} characters in all")
     return mentions

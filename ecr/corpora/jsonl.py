@@ -8,9 +8,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ecr.corpora.files import read_json_lines
-from ecr.corpora.labelling import checked_span
 from ecr.document import Document, Span
-from ecr.given import check_text, parse_mentions
+from ecr.given import check_text, checked_span, parse_mentions
 
 
 class _Options(BaseModel):

@@ -1,25 +1,20 @@
 """Builds documents for the corpora whose spans are kept as their labellers drew them."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import replace
 from html import unescape
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ecr.corpora.conventions import in_text_order
 from ecr.corpora.spacing import cover, join_sentences
 from ecr.document import ArgumentLabel, Document, MentionLabel, Role, Span
+from ecr.given import checked_span
 
 TokenSentence = tuple[Sequence[str], Sequence[MentionLabel]]
 """A sentence's tokens, and its mentions with offsets that count those tokens."""
 
 _Label = TypeVar("_Label", MentionLabel, ArgumentLabel)
-
-
-def checked_span(start: int, end: int, length: int, unit: str = "characters") -> Span:
-    if not (type(start) is type(end) is int and 0 <= start < end <= length):
-        raise ValueError(f"{start!r} to {end!r} is not a span of the text, which has {length} {unit}")
-    return start, end
 
 
 def quoted_span(text: str, start: int, end: int, quote: str | None = None) -> Span:
@@ -29,6 +24,11 @@ def quoted_span(text: str, start: int, end: int, quote: str | None = None) -> Sp
         raise ValueError(f"the source has {words!r} at {start} to {end}, and not {quote!r}")
     start += len(words) - len(words.lstrip())
     return start, start + len(words.strip())
+
+
+def token_span(label: Mapping[str, Any], tokens: Sized) -> Span:
+    """A label's `start` and `end`, which count these tokens."""
+    return checked_span(label["start"], label["end"], len(tokens), "tokens")
 
 
 def with_arguments(mention: MentionLabel, fillers: Sequence[tuple[Role, Span | None]]) -> MentionLabel:

@@ -6,8 +6,9 @@ from typing import Any
 
 from ecr.corpora.files import read_json_lines
 from ecr.corpora.geneva import ace_type
-from ecr.corpora.labelling import checked_span, from_tokens
+from ecr.corpora.labelling import from_tokens
 from ecr.document import Document, MentionLabel
+from ecr.given import checked_span
 
 
 def read_maven_ere(root: Path, split: str) -> Iterator[Document]:

@@ -9,8 +9,8 @@ from typing import Any
 
 from ecr.corpora.ace_scheme import ace_role, ace_type
 from ecr.corpora.files import read_json_lines
-from ecr.corpora.labelling import TokenSentence, checked_span, from_tokens, with_arguments
-from ecr.document import Document, MentionLabel, Role, Span
+from ecr.corpora.labelling import TokenSentence, from_tokens, token_span, with_arguments
+from ecr.document import Document, MentionLabel, Role
 
 # From ACE an id ends in "EV3-1", and from ERE in "3-1". From DyGIE++ it ends in "EV3", and the chain is lost.
 _CHAIN = re.compile(r"([^-]+)-\d+$")
@@ -29,15 +29,11 @@ def read_oneie(root: Path, split: str) -> Iterator[Document]:
 
 def _read_sentence(sentence: dict[str, Any]) -> tuple[str, TokenSentence]:
     tokens = list(map(str.strip, sentence["tokens"]))
-
-    def span(label: dict[str, Any]) -> Span:
-        return checked_span(label["start"], label["end"], len(tokens), "tokens")
-
-    entities = {entity["id"]: span(entity) for entity in sentence["entity_mentions"]}
+    entities = {entity["id"]: token_span(entity, tokens) for entity in sentence["entity_mentions"]}
     mentions = []
     for event in sentence["event_mentions"]:
         event_type, chain = ace_type(event["event_type"]), _CHAIN.search(event["id"])
-        label = MentionLabel(*span(event["trigger"]), type=event_type, chain=chain[1] if chain else None)
+        label = MentionLabel(*token_span(event["trigger"], tokens), type=event_type, chain=chain[1] if chain else None)
         arguments = [(ace_role(a["role"], event_type), entities[a["entity_id"]]) for a in event["arguments"]]
         mentions.append(with_arguments(label, arguments))
     return f"oneie/{sentence['doc_id']}", (tokens, mentions)
