@@ -1,5 +1,6 @@
 """CASIE (Satyapanich, Ferraro and Finin 2020): security events in news. With no licence, it is for experiments only."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ _ROLES = roles_by_name(
 
 def read_casie(root: Path, split: str) -> Iterator[Document]:
     """Of every ten articles in numeric order, the ninth is dev and the tenth is test. Copies share a split."""
-    files = (path for path in (root / "casie" / "annotation").iterdir() if path.match("[0-9]*.json"))
+    files = (path for path in (root / "casie" / "annotation").iterdir() if re.fullmatch(r"\d+\.json", path.name))
     paths = sorted(files, key=lambda path: int(path.stem))
     splits = {path.stem: _SPLITS.get(position % 10, "train") for position, path in enumerate(paths)}
     for path in paths:

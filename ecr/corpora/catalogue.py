@@ -7,7 +7,6 @@ from pathlib import Path
 from ecr.corpora.ace2005 import read_ace2005
 from ecr.corpora.casie import read_casie
 from ecr.corpora.ecbplus import read_ecbplus
-from ecr.corpora.files import blaming
 from ecr.corpora.geneva import read_geneva
 from ecr.corpora.gvc import read_gvc
 from ecr.corpora.jsonl import read_jsonl
@@ -46,7 +45,7 @@ def read_corpus(name: str, root: Path, split: str) -> list[Document]:
     if name not in CORPORA:
         raise UserError(f"no corpus {name}; choose from {', '.join(CORPORA)}")
     try:
-        documents = list(_read_in_turn(name, root, split))
+        documents = list(CORPORA[name](root, split))
     except (FileNotFoundError, NotADirectoryError) as error:
         raise UserError(f"the corpus {name} needs {error.filename}, which is missing") from None
     except OSError as error:
@@ -54,15 +53,3 @@ def read_corpus(name: str, root: Path, split: str) -> list[Document]:
     if not documents:
         raise UserError(f"the corpus {name} has no {split} documents under {root}")
     return documents
-
-
-def _read_in_turn(name: str, root: Path, split: str) -> Iterator[Document]:
-    """Where a reader does not name the file at fault, the last sound document shows where to look."""
-    place = f"the {split} split of {name} under {root}"
-    with blaming(place):
-        documents = CORPORA[name](root, split)
-        document = next(documents, None)
-    while document:
-        yield document
-        with blaming(f"{place}, after {document.id}"):
-            document = next(documents, None)

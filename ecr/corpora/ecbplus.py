@@ -1,11 +1,11 @@
 """ECB+ (Cybulska and Vossen 2014): triggers and chains, in the validated sentences of each article."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
+from ecr.corpora.files import blaming_element, parse_elements, read_csv, read_xml
 from ecr.corpora.spacing import cover, join_sentences
 from ecr.document import Document, MentionLabel
 
@@ -17,10 +17,9 @@ def read_ecbplus(root: Path, split: str, *, whole: bool = True, natural: bool = 
     """Articles with their labels. Without `whole`, the text holds only the validated sentences."""
     folder = root / "ecbplus"
     validated: dict[str, set[int]] = defaultdict(set)
-    with (folder / "ECBplus_coreference_sentences.csv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            validated[f"{row['Topic']}_{row['File']}"].add(int(row["Sentence Number"]))
-    for topic in sorted(int(path.name) for path in (folder / "ECB+").iterdir() if path.name.isdigit()):
+    for name, sentence in read_csv(folder / "ECBplus_coreference_sentences.csv", _read_validated):
+        validated[name].add(sentence)
+    for topic in sorted(int(path.name) for path in (folder / "ECB+").iterdir() if path.name.isdecimal()):
         if split == ("test" if topic >= _FIRST_TEST_TOPIC else "dev" if topic in _DEV_TOPICS else "train"):
             for path in sorted((folder / "ECB+" / str(topic)).glob("*.xml")):
                 article = _read_article(path, validated[path.stem], whole, natural)
@@ -28,31 +27,35 @@ def read_ecbplus(root: Path, split: str, *, whole: bool = True, natural: bool = 
                     yield article
 
 
+def _read_validated(row: dict[str, str]) -> tuple[str, int]:
+    return f"{row['Topic']}_{row['File']}", int(row["Sentence Number"])
+
+
 def _read_article(path: Path, validated: set[int], whole: bool, natural: bool) -> Document:
-    tree = ElementTree.parse(path)
-    sentences: dict[int, list[ElementTree.Element]] = defaultdict(list)
-    for token in tree.iterfind("token"):
-        number = int(token.attrib["sentence"])
-        is_url = number == 0 and path.stem.endswith("plus")
-        if number in validated or (whole and not is_url):
-            sentences[number].append(token)
-    text, offsets = join_sentences(([t.text or "" for t in tokens] for tokens in sentences.values()), natural=natural)
+    tree = read_xml(path)
+    url = 0 if path.stem.endswith("plus") else None
+    sentences: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    for number, token, word in parse_elements(path, tree.iterfind("token"), _read_token):
+        if number in validated or (whole and number != url):
+            sentences[number].append((token, word))
+    text, offsets = join_sentences(([word for _, word in tokens] for tokens in sentences.values()), natural=natural)
     judged = {number: spans for number, spans in zip(sentences, offsets, strict=True) if number in validated}
     token_spans = {
-        token.attrib["t_id"]: span
+        token: span
         for number, spans in judged.items()
-        for token, span in zip(sentences[number], spans, strict=True)
+        for (token, _), span in zip(sentences[number], spans, strict=True)
     }
-    chains = {
-        source.attrib["m_id"]: relation.get("note") or f"{path.stem}/r{relation.attrib['r_id']}"
-        for relation in tree.iterfind("Relations/*")
-        for source in relation.iterfind("source")
-    }
+    chains = {}
+    for relation in tree.iterfind("Relations/*"):
+        for source in parse_elements(path, relation.iterfind("source"), lambda source: source.attrib["m_id"]):
+            with blaming_element(path, relation):
+                chains[source] = relation.get("note") or f"{path.stem}/r{relation.attrib['r_id']}"
     mentions = []
-    for markable in tree.iterfind("Markables/*"):
-        spans = sorted(token_spans[t.attrib["t_id"]] for t in markable if t.attrib["t_id"] in token_spans)
-        if spans and "ACTION" in markable.tag:
-            name = markable.attrib["m_id"]
+    for markable in (element for element in tree.iterfind("Markables/*") if "ACTION" in element.tag):
+        anchors = parse_elements(path, markable, lambda anchor: anchor.attrib["t_id"])
+        if spans := sorted(token_spans[token] for token in anchors if token in token_spans):
+            with blaming_element(path, markable):
+                name = markable.attrib["m_id"]
             mentions.append(MentionLabel(*cover(spans, 0, len(spans)), chain=chains.get(name, f"{path.stem}/m{name}")))
     return Document(
         id=f"ecbplus/{path.stem}",
@@ -60,3 +63,7 @@ def _read_article(path: Path, validated: set[int], whole: bool, natural: bool) -
         mentions=tuple(sorted(mentions, key=lambda mention: (mention.start, mention.end))),
         judged=tuple(cover(spans, 0, len(spans)) for spans in judged.values()),
     )
+
+
+def _read_token(token: Element) -> tuple[int, str, str]:
+    return int(token.attrib["sentence"]), token.attrib["t_id"], token.text or ""

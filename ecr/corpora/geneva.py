@@ -1,6 +1,5 @@
 """GENEVA (Parekh et al. 2023): typed triggers and their FrameNet arguments, in single sentences."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +15,8 @@ from ecr.corpora.conventions import (
     roles_by_name,
     undecided,
 )
+from ecr.corpora.files import read_json_lines
+from ecr.corpora.labelling import token_span
 from ecr.document import Document, Role, Span
 from ecr.event_types import NO_TYPE
 
@@ -98,17 +99,17 @@ _ROLE_EXCEPTIONS: dict[tuple[str, str], Role | None] = {
 def read_geneva(root: Path, split: str) -> Iterator[Document]:
     """A document for each sentence that holds an event. There is no train split, and nothing is judged."""
     if split in _FILES:
-        with (root / "geneva" / _FILES[split]).open(encoding="utf-8") as file:
-            yield from (document for line in file if (document := _read_sentence(json.loads(line))).mentions)
+        documents = read_json_lines(root / "geneva" / _FILES[split], _read_sentence)
+        yield from (document for document in documents if document.mentions)
 
 
 def _read_sentence(sentence: dict[str, Any]) -> Document:
     text, offsets = join_split_tokens([sentence["tokens"]])
-    entities = {entity["id"]: (entity["start"], entity["end"]) for entity in sentence["entity_mentions"]}
+    entities = {entity["id"]: token_span(entity, offsets) for entity in sentence["entity_mentions"]}
     mentions = []
     for event in sentence["event_mentions"]:
         source_type, word = event["event_type"], event["trigger"]["text"].lower()
-        trigger = event["trigger"]["start"], event["trigger"]["end"]
+        trigger = token_span(event["trigger"], offsets)
         candidates = list(_candidates(event, entities))
         # A trigger that is its own argument names a person or a thing: "visitors", "products".
         if _is_event(source_type, word) and all(span != trigger for _, span in candidates):

@@ -5,8 +5,8 @@ Predicates are by Palmer et al. 2005 and O'Gorman et al. 2018; words and depende
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
 
 from ecr.corpora.conventions import (
     Candidate,
@@ -17,10 +17,11 @@ from ecr.corpora.conventions import (
     label_mention,
     starts_idiom,
 )
+from ecr.corpora.files import blaming, numbered_lines, parse_each
+from ecr.corpora.propbank_files import Word, read_sentences
 from ecr.corpora.spacing import join_sentences
 from ecr.document import Document, MentionLabel, Role, Span
 
-_TAG_COLUMN, _ROLESET_COLUMN, _FIRST_ARGUMENT_COLUMN = 4, 7, 8
 _ROLES: dict[str, Role] = {
     "ARG0": "arg0",
     "ARG1": "arg1",
@@ -40,57 +41,49 @@ _DESTINATION = re.compile(r"to|into|onto|towards?|in|at|here|there|home|abroad")
 _LOCATIVE = re.compile(r"in|at|into|onto|inside|near|here|there|home")
 
 
-class _Word(NamedTuple):
-    text: str
-    head: int
-    relation: str
-    skeleton: list[str]
-
-
 def read_propbank(root: Path, split: str) -> Iterator[Document]:
     """The official splits. States, auxiliaries and light verbs are left unmarked, and nothing is judged."""
     folder = root / "propbank-ewt"
-    for line in sorted((folder / f"ewt.{split}.txt").read_text(encoding="utf-8").split()):
-        name = line.removesuffix(".conllu")
+    listing = folder / f"ewt.{split}.txt"
+    for name in parse_each(listing, sorted(numbered_lines(listing), key=itemgetter(1)), _read_name):
         genre, *_, file_name = name.split("/")
-        skeleton = folder / "skel" / f"{name}.gold_skel"
-        if skeleton.exists() and (sentences := _align(skeleton, folder / "ud_sources" / genre / f"{file_name}.conllu")):
+        skeleton, treebank = (
+            folder / "skel" / f"{name}.gold_skel",
+            folder / "ud_sources" / genre / f"{file_name}.conllu",
+        )
+        if skeleton.exists() and (sentences := read_sentences(skeleton, treebank)):
             text, offsets = join_sentences([word.text for word in words] for words in sentences)
-            mentions = (m for words, spans in zip(sentences, offsets, strict=True) for m in _label(words, text, spans))
+            mentions = (
+                mention
+                for words, spans in zip(sentences, offsets, strict=True)
+                for mention in _label(skeleton, words, text, spans)
+            )
             yield Document(f"propbank/{genre}/{file_name.removesuffix('.xml')}", text, in_text_order(mentions))
 
 
-def _align(skeleton: Path, treebank: Path) -> list[list[_Word]]:
-    """The sentences on whose length the two files agree."""
-    skeletons = [[line.split() for line in lines] for lines in _read_sentences(skeleton)]
-    trees = [[line.split("\t") for line in lines if re.match(r"\d+\t", line)] for lines in _read_sentences(treebank)]
-    if len(skeletons) != len(trees):
-        return []
-    return [
-        [_Word(node[1], int(node[6]) - 1, node[7], row) for node, row in zip(tree, rows, strict=True)]
-        for tree, rows in zip(trees, skeletons, strict=True)
-        if len(tree) == len(rows)
-    ]
+def _read_name(line: str) -> str:
+    if "/" not in line:
+        raise ValueError(f"{line!r} has no genre; expected a path such as email/00/NAME.xml")
+    return line.removesuffix(".conllu")
 
 
-def _read_sentences(path: Path) -> list[list[str]]:
-    return [block.split("\n") for block in re.split(r"\n\s*\n", path.read_text(encoding="utf-8").strip())]
-
-
-def _label(words: Sequence[_Word], text: str, offsets: Sequence[Span]) -> Iterator[MentionLabel]:
-    predicates = [i for i, word in enumerate(words) if "." in word.skeleton[_ROLESET_COLUMN]]
-    for column, index in enumerate(predicates, _FIRST_ARGUMENT_COLUMN):
+def _label(skeleton: Path, words: Sequence[Word], text: str, offsets: Sequence[Span]) -> Iterator[MentionLabel]:
+    predicates = [i for i, word in enumerate(words) if "." in word.roleset]
+    for column, index in enumerate(predicates):
         if _is_event(words, index):
-            spans = _read_brackets([word.skeleton[column] for word in words])
-            first, stop = next(span for label, span in spans if label == "V")
+            spans = _read_brackets([word.brackets[column] for word in words])
+            if not (trigger := next((span for label, span in spans if label == "V"), None)):
+                with blaming(skeleton, words[index].line):
+                    raise ValueError(f"the column of {words[index].roleset} has no (V*)")
+            first, stop = trigger
             stop += any(word.head == index and word.relation == "compound:prt" for word in words[stop : stop + 1])
-            lemma = re.split(r"[._]", words[index].skeleton[_ROLESET_COLUMN])[0]
+            lemma = re.split(r"[._]", words[index].roleset)[0]
             yield label_mention(text, offsets, (first, stop), _candidates(words, spans, lemma))
 
 
-def _is_event(words: Sequence[_Word], index: int) -> bool:
+def _is_event(words: Sequence[Word], index: int) -> bool:
     word = words[index]
-    tag, roleset = word.skeleton[_TAG_COLUMN], word.skeleton[_ROLESET_COLUMN]
+    tag, roleset = word.tag, word.roleset
     takes_infinitive = any(other.head == index and other.relation == "xcomp" for other in words)
     is_auxiliary = word.relation.startswith("aux") or (takes_infinitive and roleset.startswith(("go.", "get.", "use.")))
     is_idiom = starts_idiom([other.text for other in words[index:]])
@@ -109,7 +102,7 @@ def _read_brackets(cells: Sequence[str]) -> list[tuple[str, Span]]:
     return spans
 
 
-def _candidates(words: Sequence[_Word], spans: Sequence[tuple[str, Span]], lemma: str) -> Iterator[Candidate]:
+def _candidates(words: Sequence[Word], spans: Sequence[tuple[str, Span]], lemma: str) -> Iterator[Candidate]:
     """An argument that is continued elsewhere is only a fragment, so its role is unknown."""
     labels = {label for label, _ in spans}
     for label, span in sorted(spans):
@@ -136,7 +129,7 @@ def _possible_roles(label: str, phrase: Sequence[str], lemma: str, has_agent: bo
     return (role,) if role else ()
 
 
-def _without_asides(words: Sequence[_Word], span: Span) -> Span:
+def _without_asides(words: Sequence[Word], span: Span) -> Span:
     """Ends a span before any relative clause or apposition of its head."""
     first, stop = span
     heads = {i for i in range(first, stop) if not first <= words[i].head < stop}

@@ -1,12 +1,13 @@
 """WikiEvents (Li, Ji and Han 2021): typed triggers in news articles, with the head words of their arguments."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ecr.corpora.conventions import Candidate, in_text_order, join_split_tokens, label_mention, roles_by_name, undecided
-from ecr.document import Document
+from ecr.corpora.files import read_json_lines
+from ecr.corpora.labelling import token_span
+from ecr.document import Document, Span
 from ecr.event_types import NO_TYPE
 
 # By a prefix of the source's type. A type that is not here is unclear.
@@ -46,8 +47,7 @@ _ROLES = roles_by_name(
 def read_wikievents(root: Path, split: str) -> Iterator[Document]:
     """All articles are dev. Only the source's types are marked, so nothing is judged."""
     if split == "dev":
-        with (root / "wikievents" / "dev.jsonl").open(encoding="utf-8") as file:
-            yield from (_read_article(json.loads(line)) for line in file)
+        yield from read_json_lines(root / "wikievents" / "dev.jsonl", _read_article)
 
 
 def _read_article(article: dict[str, Any]) -> Document:
@@ -57,8 +57,8 @@ def _read_article(article: dict[str, Any]) -> Document:
         label_mention(
             text,
             offsets,
-            (event["trigger"]["start"], event["trigger"]["end"]),
-            _candidates(event, entities),
+            token_span(event["trigger"], offsets),
+            _candidates(event, entities, offsets),
             _ace_type(event["event_type"]),
         )
         for event in article["event_mentions"]
@@ -70,12 +70,12 @@ def _ace_type(source_type: str) -> str | None:
     return next((ace_type for prefix, ace_type in _ACE_TYPES.items() if source_type.startswith(prefix)), None)
 
 
-def _candidates(event: dict[str, Any], entities: dict[str, Any]) -> Iterator[Candidate]:
+def _candidates(event: dict[str, Any], entities: dict[str, Any], offsets: list[Span]) -> Iterator[Candidate]:
     for argument in event["arguments"]:
         entity = entities[argument["entity_id"]]
         if role := _ROLES.get(argument["role"]):
             is_near = entity["sent_idx"] == event["trigger"]["sent_idx"]
-            yield role, (entity["start"], entity["end"]) if is_near else None
+            yield role, token_span(entity, offsets) if is_near else None
         else:
             yield from undecided("arg0", "arg1")
     # The source marks no times, and no participant that is not an entity, such as a charge or a message.
