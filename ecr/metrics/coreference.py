@@ -12,7 +12,7 @@ from scipy.sparse import coo_array
 from ecr.metrics.matching import best_matching_weight
 from ecr.metrics.scores import Score, Scores
 
-__all__ = ["Chains", "Score", "Scores", "conll_interval", "score_chains", "without_singletons"]
+__all__ = ["Chains", "Counts", "Score", "Scores", "count_chains", "score_chains", "score_counts", "without_singletons"]
 
 # Mention to chain id. `Mapping` is invariant in its key, so `Hashable` there would turn away a `dict[str, int]`.
 Chains = Mapping[Any, Hashable]
@@ -20,41 +20,34 @@ _Mention = TypeVar("_Mention")
 _Chain = TypeVar("_Chain", bound=Hashable)
 
 # Counts add up over documents. Rows: MUC, B3, CEAF-e, BLANC's links and non-links. Columns: see `Score.from_counts`.
+Counts = NDArray[np.float64]
 _COUNTS_SHAPE = (5, 4)
 
 
 def score_chains(documents: Iterable[tuple[Chains, Chains]]) -> Scores:
     """Pools the `(key, response)` pairs of all documents. No chain spans two documents."""
-    return _scores(_count_each(documents).sum(axis=0))
+    return score_counts(count_chains(documents))
 
 
-def conll_interval(
-    documents: Iterable[tuple[Chains, Chains]], *, confidence: float = 0.95, resamples: int = 1000, seed: int = 0
-) -> tuple[float, float]:
-    """A percentile bootstrap interval for CoNLL F1, resampling whole documents."""
-    counts = _count_each(documents)
-    generator = np.random.default_rng(seed)
-    samples = [_scores(generator.choice(counts, len(counts)).sum(axis=0)).conll for _ in range(resamples)]
-    low, high = np.quantile(samples, [(1 - confidence) / 2, (1 + confidence) / 2])
-    return float(low), float(high)
+def count_chains(documents: Iterable[tuple[Chains, Chains]]) -> Counts:
+    """A table of counts for each `(key, response)` pair."""
+    return np.array([_count(key, response) for key, response in documents], np.float64).reshape(-1, *_COUNTS_SHAPE)
+
+
+def score_counts(counts: Counts) -> Scores:
+    """Pools the tables of all documents."""
+    totals = counts.sum(axis=0)
+    muc, b3, ceafe, links, non_links = (Score.from_counts(*row) for row in totals)
+    # BLANC averages over the kinds of pair that the key has.
+    kinds = [astuple(score) for score, in_key in zip((links, non_links), totals[-2:, 1], strict=True) if in_key]
+    blanc = Score(*np.mean(kinds, axis=0).tolist()) if kinds else Score(0.0, 0.0, 0.0)
+    return Scores(muc, b3, ceafe, blanc)
 
 
 def without_singletons(chains: Mapping[_Mention, _Chain]) -> dict[_Mention, _Chain]:
     """The mentions that share their chain with another."""
     sizes = Counter(chains.values())
     return {mention: chain for mention, chain in chains.items() if sizes[chain] > 1}
-
-
-def _scores(counts: NDArray[np.float64]) -> Scores:
-    muc, b3, ceafe, links, non_links = (Score.from_counts(*row) for row in counts)
-    # BLANC averages over the kinds of pair that the key has.
-    kinds = [astuple(score) for score, in_key in zip((links, non_links), counts[-2:, 1], strict=True) if in_key]
-    blanc = Score(*np.mean(kinds, axis=0).tolist()) if kinds else Score(0.0, 0.0, 0.0)
-    return Scores(muc, b3, ceafe, blanc)
-
-
-def _count_each(documents: Iterable[tuple[Chains, Chains]]) -> NDArray[np.float64]:
-    return np.array([_count(key, response) for key, response in documents], np.float64).reshape(-1, *_COUNTS_SHAPE)
 
 
 def _count(key: Chains, response: Chains) -> list[tuple[float, float, float, float]]:

@@ -1,67 +1,72 @@
 """Scores a model's results against a corpus, on whatever that corpus labels."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from ecr.document import ArgumentLabel, Document, MentionLabel, Span
 from ecr.event_types import NO_TYPE
-from ecr.inference.results import Argument, Article, Mention
-from ecr.metrics.coreference import conll_interval, score_chains, without_singletons
+from ecr.inference.results import Argument, Mention
+from ecr.metrics.answers import Answer, Answers, Given, Resolve, Setting, collect_answers
+from ecr.metrics.bootstrap import RunCounts, conll_interval
+from ecr.metrics.coreference import count_chains, score_chains, score_counts, without_singletons
 from ecr.metrics.scores import Score
 from ecr.metrics.spans import score_spans
 
-Resolve = Callable[[Sequence[Document]], Iterable[Article]]
+
+def evaluate(resolve: Resolve, documents: Sequence[Document], given: Given = "triggers") -> dict[str, float]:
+    """Runs a model and scores it. `given` says how much of the labels the model gets along with the gold mentions."""
+    return score_answers(collect_answers(resolve, documents, given))
 
 
-def evaluate(resolve: Resolve, documents: Sequence[Document]) -> dict[str, float]:
-    """Chains are scored within each article. Types and arguments are scored on the corpus's own triggers."""
-    scores: dict[str, float] = {}
-    if judged := [document for document in documents if document.judged]:
-        articles = resolve([Document(document.id, document.text) for document in judged])
-        found = [_judged_mentions(*both) for both in zip(judged, articles, strict=True)]
-        scores |= _named("trigger", score_spans(_spans([d.mentions or () for d in judged]), _spans(found)))
-        scores |= _chain_scores("conll_predicted", judged, found)
-
-    given = [article.mentions for article in resolve([triggers_only(document) for document in documents])]
-    scores |= _chain_scores("conll_gold", documents, given)
+def score_answers(answers: Answers) -> dict[str, float]:
+    """Chains are scored within each article. Types and arguments are scored on the corpus's triggers, unless given."""
+    scores = _trigger_scores(answers.predicted) | _chain_scores(answers, "predicted") | _chain_scores(answers, "gold")
     pairs = [
         (label, by_span[label.start, label.end])
-        for document, mentions in zip(documents, given, strict=True)
+        for document, mentions in answers.gold
         for by_span in [{(mention.start, mention.end): mention for mention in mentions}]
         for label in document.mentions or ()
     ]
-    return scores | _type_scores(pairs) | _argument_scores(pairs)
+    if answers.given == "triggers":
+        scores |= _type_scores(pairs)
+    if answers.given != "arguments":
+        scores |= _argument_scores(pairs)
+    return scores
 
 
-def triggers_only(document: Document) -> Document:
-    return replace(document, mentions=tuple(MentionLabel(label.start, label.end) for label in document.mentions or ()))
+def document_counts(answers: Answers, setting: Setting) -> RunCounts:
+    """What `paired_difference` needs of a run, in a form that JSON can hold. Empty if the setting has no chains."""
+    articles = answers.chains(setting)
+    counts = count_chains((article.key, article.response) for article in articles)
+    return {article.name: table for article, table in zip(articles, counts.tolist(), strict=True)}
 
 
-def _judged_mentions(document: Document, article: Article) -> list[Mention]:
-    return [m for m in article.mentions if any(start <= m.start < end for start, end in document.judged)]
+def _trigger_scores(answers: Sequence[Answer]) -> dict[str, float]:
+    key = _spans(answer.document.mentions or () for answer in answers)
+    response = _spans(answer.mentions for answer in answers)
+    return _named("trigger", score_spans(key, response)) if answers else {}
 
 
-def _spans(mentions: Sequence[Sequence[Mention | MentionLabel]]) -> set[tuple[int, Span]]:
+def _spans(mentions: Iterable[Sequence[Mention | MentionLabel]]) -> set[tuple[int, Span]]:
     return {(number, (mention.start, mention.end)) for number, rows in enumerate(mentions) for mention in rows}
 
 
-def _chain_scores(name: str, documents: Sequence[Document], found: Sequence[Sequence[Mention]]) -> dict[str, float]:
-    """A mention whose chain the corpus does not know is left out on both sides."""
-    sides = []
-    for document, mentions in zip(documents, found, strict=True):
-        key = {(label.start, label.end): label.chain for label in document.mentions or ()}
-        response = {(m.start, m.end): m.chain for m in mentions if key.get((m.start, m.end), "") is not None}
-        sides.append(({span: chain for span, chain in key.items() if chain is not None}, response))
-    if not any(key for key, _ in sides):
+def _chain_scores(answers: Answers, setting: Setting) -> dict[str, float]:
+    if not (sides := [(article.key, article.response) for article in answers.chains(setting)]):
         return {}
-    linked = [(without_singletons(key), without_singletons(response)) for key, response in sides]
-    low, high = conll_interval(sides)
+    counts = count_chains(sides)
+    scores, (low, high) = score_counts(counts), conll_interval(counts)
+    linked = score_chains((without_singletons(key), without_singletons(response)) for key, response in sides)
     return {
-        name: score_chains(sides).conll,
-        f"{name}_low": low,
-        f"{name}_high": high,
-        f"{name}_no_singletons": score_chains(linked).conll,
+        f"conll_{setting}": scores.conll,
+        f"conll_{setting}_low": low,
+        f"conll_{setting}_high": high,
+        f"conll_{setting}_no_singletons": linked.conll,
+        f"muc_{setting}": scores.muc.f1,
+        f"b3_{setting}": scores.b3.f1,
+        f"ceafe_{setting}": scores.ceafe.f1,
+        f"blanc_{setting}": scores.blanc.f1,
+        f"avg_{setting}": scores.avg,
     }
 
 

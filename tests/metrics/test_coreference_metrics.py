@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ecr.metrics.coreference import conll_interval, score_chains, without_singletons
+from ecr.metrics.coreference import score_chains, without_singletons
 from ecr.metrics.scores import Score, format_table
 from ecr.metrics.spans import score_spans
 
@@ -86,16 +86,6 @@ def test_table_form():
 
 def test_no_documents_score_zero():
     assert score_chains([]).avg == 0
-    assert conll_interval([], resamples=2) == (0, 0)
-
-
-def test_interval_is_seeded_and_surrounds_the_score():
-    documents = [(KEY, RESPONSE), (KEY, KEY), (KEY, {}), (RESPONSE, KEY)] * 3
-    low, high = conll_interval(documents)
-    assert 0 < low < score_chains(documents).conll < high < 1
-    assert conll_interval(iter(documents)) == (low, high)
-    narrow_low, narrow_high = conll_interval(documents, confidence=0.5)
-    assert low < narrow_low < narrow_high < high
 
 
 def test_without_singletons():
