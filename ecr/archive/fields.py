@@ -38,9 +38,9 @@ def plain_name(name: str) -> str:
 
 class Fields:
     def __init__(self, options: ReadOptions) -> None:
-        chosen = {"text": options.text_field, "id": options.id_field, "date": options.date_field}
+        chosen = {field: getattr(options, f"{field}_field") for field in _NAMES if field != "mentions"}
         self.date_order = options.date_order
-        self.chosen = {field: name for field, name in chosen.items() if name}
+        self.chosen: dict[str, str] = {field: name for field, name in chosen.items() if name}
         wanted = {field: names.split() for field, names in _NAMES.items()} | {f: [n] for f, n in self.chosen.items()}
         wanted |= {"mentions": []} if options.ignore_mentions else {}
         self.names = {
@@ -48,6 +48,10 @@ class Fields:
             for field, names in wanted.items()
         }
         self._known = {_METADATA}.union(*self.names.values())
+
+    def name_of(self, field: str) -> str:
+        """Where a format without names of its own must put the field."""
+        return self.chosen.get(field, field)
 
     def is_known(self, name: str) -> bool:
         return plain_name(name) in self._known
@@ -60,7 +64,7 @@ class Fields:
 
     def no_text_among(self, names: Iterable[str]) -> BadLayout:
         found = ", ".join(map(repr, names))[:200] or "none"
-        return BadLayout(f"no field {self.chosen.get('text', 'text')!r}; found {found}. Name it with --text-field")
+        return BadLayout(f"no field {self.name_of('text')!r}; found {found}. Name it with --text-field")
 
     def values_of(self, row: Mapping[str, Any]) -> dict[str, Any]:
         """The row's values by plain name, with those of its `metadata`. Of two that share a name, the first counts."""

@@ -11,6 +11,10 @@ class ReadOptions(Settings):
     text_field: str | None = None
     id_field: str | None = None
     date_field: str | None = None
+    title_field: str | None = None
+    url_field: str | None = None
+    outlet_field: str | None = None
+    language_field: str | None = None
     date_order: DateOrder | None = None
     ignore_mentions: bool = False
     encoding: str = "utf-8-sig"
