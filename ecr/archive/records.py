@@ -1,7 +1,6 @@
 """An input row, once its fields are found and checked."""
 
 import hashlib
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -9,15 +8,14 @@ from typing import Any
 
 from ecr.archive.dates import readings
 from ecr.archive.fields import Fields
+from ecr.archive.language import ENGLISH, detect_language, names_english, names_language
+from ecr.archive.pages import Page, extract_article
 from ecr.choices import DateOrder
 from ecr.document import Document
+from ecr.errors import BadLayout, EmptyText
 from ecr.given import parse_mentions
 
-_ENGLISH_OR_UNKNOWN = re.compile(
-    r"(?<![a-z])(en(us|gb)?|eng|english|englisch|anglais|ingl[eé]s|un[dk]?|undetermined|mul|xx|auto|other|not)(?![a-z])"
-    r"|^[\W\d]*$",
-    re.IGNORECASE,
-)
+_DELETIONS = "del", "delete"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,20 +29,26 @@ class Record:
     url: str | None
     outlet: str | None
     language: str | None
+    """As the record's own field has it."""
+    detected_language: str | None = None
+    """None if the record names its language or brings mentions, or if its text does not show."""
 
     @property
     def is_wanted(self) -> bool:
-        """False if the record says that it is in another language than English."""
-        return bool(_ENGLISH_OR_UNKNOWN.search(self.language or ""))
+        """False if the record says that it is in another language than English, or is found to be."""
+        if self.language and names_language(self.language):
+            return names_english(self.language)
+        return self.detected_language in (None, ENGLISH)
 
 
 def read_record(row: Mapping[str, Any], fields: Fields, proven_order: Callable[[], DateOrder | None]) -> Record:
     """Raises BadRecord. `proven_order` is asked only for a date that can be read in several ways."""
     values = fields.values_of(row)
-    if fields.is_absent(values, "text"):
-        raise fields.no_text_among(row)
-    text, source_id, date_text = fields.text(values), fields.string(values, "id"), fields.string(values, "date")
-    given = fields.raw(values, "mentions")
+    text_name, title_name = fields.names["text"][0], fields.names["title"][0]
+    if isinstance(page := values.get(text_name), Page):
+        values[text_name], values[title_name] = extract_article(page)
+    text, source_id, date_text = _text(row, values, fields), fields.string(values, "id"), fields.string(values, "date")
+    given, language = fields.raw(values, "mentions"), fields.string(values, "language")
     days = readings(date_text, fields.date_order) if date_text else {}
     if len(set(days.values())) > 1:
         order = fields.date_order or proven_order()
@@ -55,5 +59,19 @@ def read_record(row: Mapping[str, Any], fields: Fields, proven_order: Callable[[
         source_id=source_id,
         date=next(iter(days.values()), None),
         date_text=date_text,
-        **{field: fields.string(values, field) for field in ("title", "url", "outlet", "language")},
+        **{field: fields.string(values, field) for field in ("title", "url", "outlet")},
+        language=language,
+        detected_language=None if given is not None or names_language(language) else detect_language(text),
     )
+
+
+def _text(row: Mapping[str, Any], values: Mapping[str, Any], fields: Fields) -> str:
+    try:
+        if fields.is_absent(values, "text"):
+            raise fields.no_text_among(row)
+        return fields.text(values)
+    except (BadLayout, EmptyText):
+        if str(values.get("action")).lower() not in _DELETIONS:
+            raise
+    # As in a Factiva stream. Rows that are published are never taken back.
+    raise EmptyText(f"the record deletes article {fields.string(values, 'id')!r}, whose earlier versions are kept")
