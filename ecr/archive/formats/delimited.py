@@ -1,10 +1,10 @@
 """CSV and its kin, with any common separator, and with titles or empty rows around the table."""
 
 import csv
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import IO
 
 from ecr.archive.fields import Fields, plain_name
 from ecr.archive.formats.cells import CellReader, Header, Line
@@ -17,7 +17,7 @@ _HEADER_WITHIN = 30
 _LONGEST_HEADER = 100_000
 
 
-def read_delimited(file: IO[bytes], encoding: str, fields: Fields) -> Iterator[Row]:
+def read_delimited(file: io.BufferedIOBase, encoding: str, fields: Fields) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     lines = enumerate(read_lines(file, encoding), 1)
     opening = list(islice(lines, _HEADER_WITHIN))

@@ -1,24 +1,25 @@
 """JSON Lines: an object on each line."""
 
+import io
 import json
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 from ecr.archive.fields import Fields
 from ecr.archive.formats.rows import Row, line_too_long, read_lines
 from ecr.errors import BadLayout, BadRecord
 
 
-def read_json_lines(file: IO[bytes], encoding: str, fields: Fields) -> Iterator[Row]:
+def read_json_lines(file: io.BufferedIOBase, encoding: str, fields: Fields) -> Iterator[Row]:
     for number, line in enumerate(read_lines(file, encoding), 1):
         if line is None:
             yield number, line_too_long()
         elif line.strip():
             is_marked = line.startswith("\ufeff{")  # Joined files each bring a byte order mark.
-            yield number, _parse((line[1:] if is_marked else line).strip())
+            yield number, parse_line((line[1:] if is_marked else line).strip())
 
 
-def _parse(line: str) -> dict[str, Any] | BadRecord:
+def parse_line(line: str) -> dict[str, Any] | BadRecord:
     try:
         row = json.loads(line, strict=False)
     except (ValueError, RecursionError) as error:

@@ -1,20 +1,21 @@
 """Parquet, read a few rows at a time and only in the columns that we use."""
 
+import io
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ecr.archive.fields import Fields
-from ecr.archive.formats.rows import Row
+from ecr.archive.formats.rows import LONGEST_LINE, Row
 from ecr.errors import BadRecord
 
 _BATCH_ROWS = 128
 _BUFFER_BYTES = 1 << 20
 
 
-def read_parquet(file: IO[bytes], encoding: str, fields: Fields) -> Iterator[Row]:
+def read_parquet(file: io.BufferedIOBase, encoding: str, fields: Fields) -> Iterator[Row]:
     table = pq.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
     names = table.schema_arrow.names
     if not any(map(fields.is_text, names)):
@@ -25,6 +26,8 @@ def read_parquet(file: IO[bytes], encoding: str, fields: Fields) -> Iterator[Row
 
 def _python_rows(batch: pa.RecordBatch) -> Iterator[dict[str, Any] | BadRecord]:
     try:
+        if batch.nbytes > LONGEST_LINE:
+            raise ValueError(f"it is larger than {LONGEST_LINE:,} bytes")
         yield from batch.to_pylist(maps_as_pydicts="lossy")
     except (ValueError, OverflowError) as error:
         if len(batch) == 1:
