@@ -1,0 +1,1 @@
+"""Finding the articles that are copies of others, with neither Ray nor a model."""
