@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from ecr import __version__
-from ecr.choices import DateOrder, Pools, Precision
+from ecr.choices import DateOrder, Given, Pools, Precision
 from ecr.errors import UserError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -78,13 +78,15 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="The model folder to make.")],
     workers: Annotated[int, Option(min=1, help="Data-parallel workers.")] = 1,
     max_steps: Annotated[int | None, Option(min=1, help="Fit the whole schedule into this many steps.")] = None,
+    override: Annotated[list[Path] | None, Option(help="A YAML file whose keys replace the config's.")] = None,
     address: Address = None,
 ) -> None:
     """Train a model under Ray Train. The same command again resumes."""
     from ecr.metrics.evaluation import format_scores
+    from ecr.training.config import read_training_config
     from ecr.training.launch import train_model
 
-    card = train_model(config, data, output, workers, max_steps, address)
+    card = train_model(read_training_config(config, override or ()), data, output, workers, max_steps, address)
     for corpus, scores in card.dev_scores.items():
         print(f"{corpus}, dev\n{format_scores(scores)}\n")
     print(f"The model is in {output}.")
@@ -97,16 +99,23 @@ def evaluate(
     split: Literal["train", "dev", "test"] = "dev",
     model: ModelName = "fast",
     precision: PrecisionName = None,
+    given: Annotated[Given, Option(help="How much of each gold mention the model gets.")] = "triggers",
+    write: Annotated[Path | None, Option(help="A folder for the official scorers' keys and responses.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model on a corpus, with gold and with predicted mentions."""
     from ecr.corpora.catalogue import read_corpus
     from ecr.inference.api import load
-    from ecr.metrics import evaluation
+    from ecr.metrics.answers import collect_answers
+    from ecr.metrics.evaluation import format_scores, score_answers
+    from ecr.metrics.export import write_answers
 
     documents = read_corpus(corpus, data, split)
-    scores = evaluation.evaluate(load(model, precision=precision).engine.resolve, documents)
-    print(json.dumps(scores, indent=2) if as_json else evaluation.format_scores(scores))
+    answers = collect_answers(load(model, precision=precision).engine.resolve, documents, given)
+    scores = score_answers(answers)
+    print(json.dumps(scores, indent=2) if as_json else format_scores(scores))
+    if write:
+        write_answers(answers, write)
 
 
 @app.command()

@@ -14,4 +14,3 @@ _SUBTYPES = {
 ACE_SUBTYPES = tuple(f"{kind}.{subtype}" for kind, subtypes in _SUBTYPES.items() for subtype in subtypes.split())
 NO_TYPE = ""
 """The label of an event that is known to be of none of them."""
-TYPE_LABELS = (NO_TYPE, *ACE_SUBTYPES)

@@ -26,7 +26,7 @@ _ROLES = roles_by_name(
 )
 
 
-def read_casie(root: Path, split: str) -> Iterator[Document]:
+def read_casie(root: Path, split: str, *, own_types: bool = False) -> Iterator[Document]:
     """Of every ten articles in numeric order, the ninth is dev and the tenth is test. Copies share a split."""
     files = (path for path in (root / "casie" / "annotation").iterdir() if re.fullmatch(r"\d+\.json", path.name))
     paths = sorted(files, key=lambda path: int(path.stem))
@@ -34,21 +34,23 @@ def read_casie(root: Path, split: str) -> Iterator[Document]:
     for path in paths:
         if split == splits.get(_SAME_TEXT.get(path.stem, path.stem), splits[path.stem]):
             with blaming(path):
-                document = _read_article(f"casie/{path.stem}", orjson.loads(read_text(path)))
+                document = _read_article(f"casie/{path.stem}", orjson.loads(read_text(path)), own_types)
             yield document
 
 
-def _read_article(name: str, article: dict[str, Any]) -> Document:
+def _read_article(name: str, article: dict[str, Any], own_types: bool) -> Document:
     """An article is not judged if one of its triggers cannot be found."""
     text, hoppers = article["content"], article["cyberevent"]["hopper"]
-    labels = [_label(text, event, f"h{number}") for number, hopper in enumerate(hoppers) for event in hopper["events"]]
+    events = [(event, f"h{number}") for number, hopper in enumerate(hoppers) for event in hopper["events"]]
+    labels = [_label(text, event, chain, own_types) for event, chain in events]
     return from_text(name, text, list(filter(None, labels)), [(0, len(text))] if all(labels) else [])
 
 
-def _label(text: str, event: dict[str, Any], chain: str) -> MentionLabel | None:
+def _label(text: str, event: dict[str, Any], chain: str, own_types: bool) -> MentionLabel | None:
     if not (trigger := _anchor(text, event["nugget"])):
         return None
-    event_type = None if event["subtype"] == "Ransom" else NO_TYPE  # To pay a ransom is ACE's Transfer-Money.
+    ace_type = None if event["subtype"] == "Ransom" else NO_TYPE  # To pay a ransom is ACE's Transfer-Money.
+    event_type = event["subtype"] if own_types else ace_type
     arguments = [(_ROLES.get(a["role"]["type"], "other"), _anchor(text, a)) for a in event.get("argument", ())]
     return with_arguments(MentionLabel(*trigger, type=event_type, chain=chain), arguments)
 

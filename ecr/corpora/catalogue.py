@@ -1,4 +1,4 @@
-"""The labelled corpora, by the names that configs and `ecr eval` use."""
+"""The corpora, by the names that configs and `ecr eval` use."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,12 +17,14 @@ from ecr.corpora.propbank import read_propbank
 from ecr.corpora.qasrl import read_qanom, read_qasrl
 from ecr.corpora.rich_ere import read_rich_ere
 from ecr.corpora.wikievents import read_wikievents
+from ecr.corpora.wikinews import read_wikinews
 from ecr.document import Document
 from ecr.errors import UserError
 
 CORPORA: dict[str, Callable[[Path, str], Iterator[Document]]] = {
     "ace2005": read_ace2005,
     "casie": read_casie,
+    "casie-subtypes": partial(read_casie, own_types=True),
     "ecbplus": partial(read_ecbplus, whole=False),
     "ecbplus-tokenised": partial(read_ecbplus, whole=False, natural=False),
     "ecbplus-whole": read_ecbplus,
@@ -38,6 +40,7 @@ CORPORA: dict[str, Callable[[Path, str], Iterator[Document]]] = {
     "qasrl": read_qasrl,
     "rich-ere": read_rich_ere,
     "wikievents": read_wikievents,
+    "wikinews": read_wikinews,
 }
 
 

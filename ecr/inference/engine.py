@@ -57,7 +57,7 @@ class Engine:
         for encoding in encodings:
             pairs, scores = encoding.extraction.pairs, self.pair_scores(encoding)
             scores = scores + thresholds.cheap_weight * (pairs.cheap_scores - scores) - thresholds.link
-            chains = decode_chains(pairs.later, pairs.earlier, scores, encoding.extraction.mentions.given_type)
+            chains = decode_chains(pairs.later, pairs.earlier, scores, encoding.extraction.mentions.barring_types)
             yield from assemble_articles(encoding.extraction, chains)
 
     @torch.inference_mode()

@@ -9,11 +9,10 @@ import torch
 from torch import Tensor
 
 from ecr.document import Document, MentionLabel
-from ecr.event_types import TYPE_LABELS
 from ecr.models.arguments import Arguments, decode_arguments
 from ecr.models.clues import Clues
 from ecr.models.core import LONGEST_SLOT, CoreSentences, core_sentences, core_texts
-from ecr.models.labels import given_arguments, given_mentions, number_names
+from ecr.models.labels import given_arguments, given_mentions
 from ecr.models.network import Network
 from ecr.models.shortlist import best_candidates
 from ecr.models.tensors import mean_of_spans, take, to_host
@@ -34,7 +33,7 @@ class Mentions:
     sentences: Ints
     scores: Floats
     types: list[str | None]
-    given_type: Ints
+    barring_types: Ints
     core_sentences: list[str]
     arguments: Arguments
 
@@ -75,8 +74,9 @@ def extract(network: Network, documents: Sequence[Document]) -> Extraction:
     context = mean_of_spans(vectors, triggers.pieces, LONGEST_SLOT)
     del vectors
     arguments = _find_arguments(network, words, context, pieces, triggers, labels)
-    given_types = [label.type if label else None for label in labels]
-    predicted_types = [TYPE_LABELS[number] for number in network.typer(context).argmax(1).tolist()]
+    given_types = [(label and label.type) or None for label in labels]
+    predicted_types = [network.config.type_labels[number] for number in network.typer(context).argmax(1).tolist()]
+    types = [given or predicted for given, predicted in zip(given_types, predicted_types, strict=True)]
     last_piece = (
         pieces.sentence_bounds[pieces.locate(np.add.outer(triggers.characters[:, 1], [-1, 0])).sentence + 1] - 1
     )
@@ -86,8 +86,8 @@ def extract(network: Network, documents: Sequence[Document]) -> Extraction:
         triggers=triggers,
         sentences=np.stack(sentences, axis=1),
         scores=scores,
-        types=[given or predicted or None for given, predicted in zip(given_types, predicted_types, strict=True)],
-        given_type=number_names(given_types),
+        types=[name or None for name in types],
+        barring_types=network.barring_types(given_types, types),
         core_sentences=core_texts(pieces, triggers, arguments),
         arguments=arguments,
     )
@@ -129,7 +129,7 @@ def _find_arguments(
 
 
 def _shortlist(network: Network, context: Tensor, clues: Clues, mentions: Mentions) -> Pairs:
-    grid = network.cheap_scorer(context, clues, mentions.triggers.article, mentions.given_type)
-    later, earlier, scores = best_candidates(grid, network.config.candidates, network.config.thresholds.shortlist)
+    grid = network.cheap_scorer(context, clues, mentions.triggers.article, mentions.barring_types)
+    later, earlier, scores = best_candidates(grid, network.config.most_candidates, network.config.thresholds.shortlist)
     features = [to_host(clues.features(later[tile], earlier[tile])) for tile in tiles(len(later), PAIR_TILE)]
     return Pairs(later, earlier, scores, np.concatenate(features))

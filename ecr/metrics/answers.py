@@ -5,12 +5,11 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, get_args
 
+from ecr.choices import Given
 from ecr.document import Document, MentionLabel, Span
 from ecr.inference.results import Article, Mention
 
 Resolve = Callable[[Sequence[Document]], Iterable[Article]]
-Given = Literal["triggers", "types", "arguments"]
-"""How much of a gold mention the model gets. Each includes those before it."""
 Setting = Literal["predicted", "gold"]
 SETTINGS: tuple[Setting, ...] = get_args(Setting)
 

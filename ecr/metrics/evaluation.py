@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
+from ecr.choices import Given
 from ecr.document import ArgumentLabel, Document, MentionLabel, Span
 from ecr.event_types import NO_TYPE
 from ecr.inference.results import Argument, Mention
-from ecr.metrics.answers import Answer, Answers, Given, Resolve, Setting, collect_answers
+from ecr.metrics.answers import Answer, Answers, Resolve, Setting, collect_answers
 from ecr.metrics.bootstrap import RunCounts, conll_interval
 from ecr.metrics.coreference import count_chains, score_chains, score_counts, without_singletons
 from ecr.metrics.scores import Score

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ecr.document import ROLES
+from ecr.models.classifier import UNLABELLED, label_loss
 from ecr.models.tensors import beside, take, to_host
-from ecr.models.triggers import UNLABELLED, label_loss
 from ecr.ragged import Ints, ranges
 from ecr.text.pieces import Pieces, Spans
 

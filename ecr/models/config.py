@@ -1,8 +1,11 @@
 """A model's shape and thresholds."""
 
-from pydantic import Field, PositiveInt
+from typing import Literal
 
-from ecr.settings import Settings
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from ecr.event_types import ACE_SUBTYPES, NO_TYPE
+from ecr.settings import Settings, optional
 from ecr.text.pieces import LONGEST_WORD
 
 
@@ -24,8 +27,27 @@ class Thresholds(Settings):
     """The cheap score's share in a pair's final score."""
 
 
+class Adapters(Settings):
+    rank: PositiveInt
+    frozen_layers: NonNegativeInt = 0
+    """How many of the lowest layers learn nothing, which shortens the backward pass."""
+
+
+View = Literal["core", "context", "gated"]
+"""A mention's vector in its core sentence, in its article, or the latter through the gate."""
+
+
+class ResolverParts(Settings):
+    views: tuple[View, ...] = Field(("core", "gated"), min_length=1)
+    features: bool = True
+    shortlist: bool = True
+    """Without it, a mention's candidates are all the earlier ones of its type, as in the paper."""
+
+
 class ModelConfig(Settings):
     encoder: EncoderSource
+    adapters: Adapters | None = optional(None)
+    """None trains the encoder's own matrices."""
     window: int = Field(126, ge=LONGEST_WORD, le=510)
     """The most pieces that are encoded together, besides the two markers."""
     core_layers: PositiveInt | None = None
@@ -38,3 +60,14 @@ class ModelConfig(Settings):
     dropout: float = Field(0.2, ge=0, lt=1)
     encoder_dropout: float = Field(0.1, ge=0, lt=1)
     thresholds: Thresholds = Thresholds()
+    resolver: ResolverParts = optional(ResolverParts())
+    types: tuple[str, ...] = optional(ACE_SUBTYPES)
+    """Those that the model learns."""
+
+    @property
+    def type_labels(self) -> tuple[str, ...]:
+        return NO_TYPE, *self.types
+
+    @property
+    def most_candidates(self) -> int:
+        return self.candidates if self.resolver.shortlist else self.lookback

@@ -11,6 +11,8 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ecr.errors import UserError
+from ecr.models.adapters import add_adapters
+from ecr.models.config import Adapters
 from ecr.models.folder import EncoderFiles
 from ecr.models.tensors import beside, take
 from ecr.ragged import Ints, bounds_of, ranges, under_budget
@@ -79,6 +81,13 @@ class Encoder(nn.Module):
             self.norm = nn.LayerNorm(self.size, config["layer_norm_eps"])
             self.layers = nn.ModuleList(Layer(*shape, dropout) for _ in range(config["num_hidden_layers"]))
         self.load_state_dict(_our_names(hub, len(self.layers)), assign=True)
+
+    def adapt(self, adapters: Adapters) -> None:
+        layers = list(self.layers)
+        for module in [self.norm, *layers[: adapters.frozen_layers]]:
+            module.requires_grad_(False)
+        for layer in layers[adapters.frozen_layers :]:
+            add_adapters(layer, adapters.rank)
 
     @property
     def token_budget(self) -> int:

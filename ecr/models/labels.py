@@ -37,6 +37,6 @@ def given_arguments(pieces: Pieces, labels: Sequence[MentionLabel | None], trigg
 
 
 def number_names(names: Iterable[str | None]) -> Ints:
-    """A number from 1 for each distinct name, and 0 for none."""
+    """A number from 1 for each distinct name, and 0 for None."""
     numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers) + 1) if name else 0 for name in names], dtype=np.int64)
+    return np.array([0 if name is None else numbers.setdefault(name, len(numbers) + 1) for name in names], np.int64)

@@ -1,18 +1,21 @@
 """The whole model: one encoder, and the heads that read its vectors."""
 
+from collections.abc import Sequence
+
 from torch import Tensor, nn
 
-from ecr.event_types import TYPE_LABELS
 from ecr.models.arguments import ArgumentFinder
+from ecr.models.classifier import Classifier
 from ecr.models.clues import FEATURES
 from ecr.models.config import ModelConfig
 from ecr.models.core import LONGEST_SLOT, CoreSentences
 from ecr.models.encoder import Encoder
 from ecr.models.folder import EncoderFiles
+from ecr.models.labels import number_names
 from ecr.models.resolver import PairScorer
-from ecr.models.shortlist import CheapScorer
+from ecr.models.shortlist import AllPairs, CheapScorer
 from ecr.models.tensors import mean_of_spans
-from ecr.models.triggers import Classifier
+from ecr.ragged import Ints
 from ecr.text.pieces import Tokenizer
 
 
@@ -22,12 +25,26 @@ class Network(nn.Module):
         self.config = config
         self.tokenizer = Tokenizer(encoder.tokenizer.decode(), config.window)
         self.encoder = Encoder(encoder, (self.tokenizer.opener, self.tokenizer.closer), config.encoder_dropout)
+        if config.adapters:
+            self.encoder.adapt(config.adapters)
         size, width, dropout = self.encoder.size, config.width, config.dropout
         self.tagger = Classifier(size, width, 3, dropout)
-        self.typer = Classifier(size, width, len(TYPE_LABELS), dropout)
+        self.typer = Classifier(size, width, len(config.type_labels), dropout)
         self.arguments = ArgumentFinder(size, width, dropout)
-        self.cheap_scorer = CheapScorer(size, width, config.lookback, dropout)
-        self.pair_scorer = PairScorer(size, width, FEATURES, dropout)
+        self.cheap_scorer = (
+            CheapScorer(size, width, config.lookback, dropout)
+            if config.resolver.shortlist
+            else AllPairs(config.lookback)
+        )
+        self.pair_scorer = PairScorer(size, width, FEATURES, dropout, config.resolver)
+
+    def learned(self) -> dict[str, Tensor]:
+        """The weights that training changes."""
+        return {name: weight.detach() for name, weight in self.named_parameters() if weight.requires_grad}
+
+    def barring_types(self, given: Sequence[str | None], believed: Sequence[str | None]) -> Ints:
+        """Numbers for the types that keep mentions apart: those that a user gave or, as in the paper, all."""
+        return number_names(given if self.config.resolver.shortlist else believed)
 
     def encode_cores(self, cores: CoreSentences) -> Tensor:
         """For each mention, the mean of its trigger's pieces in its core sentence."""

@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from ecr.choices import Precision
 from ecr.errors import UserError
+from ecr.models.adapters import merge_adapters
 from ecr.models.network import Network
 from ecr.models.weights import quantize_rows
 
@@ -73,6 +74,7 @@ def tune(network: Network, device: torch.device, precision: Precision) -> Networ
     if precision == "int8" and not (device.type == "cpu" and has_int8()):
         raise UserError("int8 needs an x86 CPU with AVX2; choose another precision")
     dtype = torch.bfloat16 if precision == "bf16" else torch.float32
+    merge_adapters(network)
     network.requires_grad_(False).eval().to(device).encoder.to(dtype)
     if device.type == "cuda":
         return network

@@ -4,8 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ecr.models.classifier import Classifier
+from ecr.models.config import ResolverParts
 from ecr.models.tensors import take
-from ecr.models.triggers import Classifier
 from ecr.ragged import Ints
 
 _SMALLEST_NORM = 1e-8
@@ -40,24 +41,24 @@ class PairLayer(nn.Module):
 
 
 class PairScorer(nn.Module):
-    """`FFNN([pair(c_i, c_j), pair(g_i, g_j), features])`."""
+    """`FFNN([pair(c_i, c_j), pair(g_i, g_j), features])`, or the same of other `parts`."""
 
-    def __init__(self, size: int, width: int, features: int, dropout: float) -> None:
+    def __init__(self, size: int, width: int, features: int, dropout: float, parts: ResolverParts) -> None:
         super().__init__()
+        self.views = parts.views
         self.dropout = nn.Dropout(dropout)
-        self.gate = Gate(size)
-        self.core_pair = PairLayer(size, width)
-        self.gated_pair = PairLayer(size, width)
-        self.features = nn.Linear(features + 2, width)
-        self.score = Classifier(3 * width, width, 1, dropout)
+        self.gate = Gate(size) if "gated" in parts.views else None
+        for view in parts.views:
+            self.add_module(f"{view}_pair", PairLayer(size, width))
+        self.features = nn.Linear(features + 2, width) if parts.features else None
+        self.score = Classifier((len(parts.views) + parts.features) * width, width, 1, dropout)
 
     def forward(self, core: Tensor, context: Tensor, later: Ints, earlier: Ints, features: Tensor) -> Tensor:
         """`later` and `earlier` index the mentions' vectors, and `features` has a row for each pair."""
-        cosines = [functional.cosine_similarity(take(x, later), take(x, earlier))[:, None] for x in (core, context)]
-        parts = [
-            self.core_pair(self.dropout(core), later, earlier),
-            self.gated_pair(self.dropout(self.gate(core, context)), later, earlier),
-            self.features(torch.cat([features, *cosines], dim=1)).relu(),
-        ]
+        views = {"core": core, "context": context} | ({"gated": self.gate(core, context)} if self.gate else {})
+        parts = [self.get_submodule(f"{view}_pair")(self.dropout(views[view]), later, earlier) for view in self.views]
+        if self.features:
+            cosines = [functional.cosine_similarity(take(x, later), take(x, earlier))[:, None] for x in (core, context)]
+            parts.append(self.features(torch.cat([features, *cosines], dim=1)).relu())
         scores: Tensor = self.score(torch.cat(parts, dim=1))
         return scores[:, 0]

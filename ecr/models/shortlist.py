@@ -1,4 +1,4 @@
-"""A cheap first score, which settles most pairs before any core sentence is encoded."""
+"""Chooses the pairs to score in full. A cheap first score settles most of them before any core sentence is encoded."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -25,35 +25,47 @@ class Tile:
     scores: Tensor
 
 
-class CheapScorer(nn.Module):
-    def __init__(self, size: int, width: int, lookback: int, dropout: float) -> None:
+class AllPairs(nn.Module):
+    """Scores 0 for every pair that can link."""
+
+    def __init__(self, lookback: int) -> None:
         super().__init__()
         self.lookback = lookback
+
+    def forward(self, context: Tensor, clues: Clues, article: Ints, types: Ints) -> Iterator[Tile]:
+        """Mentions are in text order. Two whose types differ cannot link; type 0 goes with any."""
+        for first, stop in pairwise([*np.unique(article, return_index=True)[1].tolist(), len(article)]):
+            for start in range(first, stop, _TILE):
+                end = min(start + _TILE, stop)
+                i, j = np.ogrid[start:end, max(first, start - self.lookback) : end]
+                clash = (types[i] != types[j]) & (types[i] > 0) & (types[j] > 0)
+                barred = (j >= i) | (j < i - self.lookback) | clash
+                yield Tile(i.ravel(), j.ravel(), torch.where(beside(context, barred), -torch.inf, 0.0))
+
+
+class CheapScorer(AllPairs):
+    def __init__(self, size: int, width: int, lookback: int, dropout: float) -> None:
+        super().__init__(lookback)
         self.dropout = nn.Dropout(dropout)
         self.shared = nn.Linear(size, width)
         self.sides = nn.Linear(size, 2)
         self.distances = nn.Parameter(torch.full((DISTANCES,), -1.5))
         self.likeness = nn.Parameter(torch.tensor([0.5, 1.0, 0.5, 0.5]))
 
-    def forward(self, context: Tensor, clues: Clues, article: Ints, given_type: Ints) -> Iterator[Tile]:
-        """Mentions are in text order. Two whose given types differ cannot link; type 0 means that none is given."""
+    def forward(self, context: Tensor, clues: Clues, article: Ints, types: Ints) -> Iterator[Tile]:
         context = self.dropout(context)
         shared, sides = self.shared(context).float(), self.sides(context).float()
         same_stem, *weights = self.likeness * _SCALE
         words = clues.words[:, [0, -2, -1]]
         queries = torch.cat([shared / shared.shape[1] ** 0.5, (words * torch.stack(weights)[:, None]).flatten(1)], 1)
         keys = torch.cat([shared, words.flatten(1)], 1)
-        for first, stop in pairwise([*np.unique(article, return_index=True)[1].tolist(), len(article)]):
-            for start in range(first, stop, _TILE):
-                rows = slice(start, min(start + _TILE, stop))
-                columns = slice(max(first, start - self.lookback), rows.stop)
-                i, j = np.ogrid[rows, columns]
-                scores = (queries[rows] @ keys[columns].T).float() + sides[rows, :1] + sides[columns, 1]
-                scores = scores + _SCALE * self.distances[beside(scores, clues.distance(i, j))]
-                scores = scores + same_stem * beside(scores, clues.stem[i] == clues.stem[j])
-                clash = (given_type[i] != given_type[j]) & (given_type[i] > 0) & (given_type[j] > 0)
-                barred = (j >= i) | (j < i - self.lookback) | clash
-                yield Tile(i.ravel(), j.ravel(), scores.masked_fill(beside(scores, barred), -torch.inf))
+        for tile in super().forward(context, clues, article, types):
+            i, j = np.ix_(tile.later, tile.earlier)
+            rows, columns = (slice(side[0], side[-1] + 1) for side in (tile.later, tile.earlier))
+            scores = (queries[rows] @ keys[columns].T).float() + sides[rows, :1] + sides[columns, 1]
+            scores = scores + _SCALE * self.distances[beside(scores, clues.distance(i, j))]
+            scores = scores + same_stem * beside(scores, clues.stem[i] == clues.stem[j])
+            yield Tile(tile.later, tile.earlier, scores + tile.scores)
 
 
 def best_candidates(grid: Iterable[Tile], count: int, floor: float) -> tuple[Ints, Ints, Floats]:

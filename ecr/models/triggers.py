@@ -1,34 +1,14 @@
 """Finds triggers by tagging each word as outside, beginning or inside one."""
 
 import numpy as np
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import Tensor
 
-from ecr.models.tensors import beside, to_host
+from ecr.models.classifier import UNLABELLED
+from ecr.models.tensors import to_host
 from ecr.ragged import Floats, Ints, ranges
 from ecr.text.pieces import Pieces, Spans
 
 _OUTSIDE, _BEGIN, _INSIDE = range(3)
-UNLABELLED = -100
-
-
-class Classifier(nn.Module):
-    """A feed-forward network with one hidden layer."""
-
-    def __init__(self, size: int, width: int, classes: int, dropout: float) -> None:
-        super().__init__()
-        self.hidden = nn.Linear(size, width)
-        self.dropout = nn.Dropout(dropout)
-        self.output = nn.Linear(width, classes)
-
-    def forward(self, x: Tensor, dialect: Tensor | float = 0.0) -> Tensor:
-        """In training, `dialect` takes up the conventions in which a corpus differs from ours."""
-        logits: Tensor = self.output(self.dropout(functional.gelu(self.hidden(x) + dialect)))
-        return logits.float()
-
-
-def label_loss(logits: Tensor, labels: Ints) -> Tensor:
-    return functional.cross_entropy(logits, beside(logits, labels), ignore_index=UNLABELLED, reduction="sum")
 
 
 def gold_tags(pieces: Pieces, triggers: Spans, judged: Spans) -> Ints:

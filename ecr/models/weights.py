@@ -20,7 +20,7 @@ def quantize_rows(matrix: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
 def pack_weights(network: Network, encoder: EncoderFiles) -> bytes:
     base = _base(_untrained(network.config, encoder))
     stored = {}
-    for name, weight in network.state_dict().items():
+    for name, weight in network.learned().items():
         stored[name] = weight.float().cpu() - base.get(name, 0)
         if weight.dim() == 2:
             stored[name], stored[name + _SCALE] = quantize_rows(stored[name])
@@ -31,9 +31,8 @@ def load_network(files: ModelFiles) -> Network:
     network = _untrained(files.card.config, files.encoder)
     base = _base(network)
     stored = safetensors.torch.load(files.weights)
-    network.load_state_dict(
-        {name: stored[name] * stored.get(name + _SCALE, 1) + base.get(name, 0) for name in network.state_dict()}
-    )
+    for name, weight in network.learned().items():
+        weight.copy_(stored[name] * stored.get(name + _SCALE, 1) + base.get(name, 0))
     return network.eval()
 
 
@@ -43,4 +42,6 @@ def _untrained(config: ModelConfig, encoder: EncoderFiles) -> Network:
 
 
 def _base(untrained: Network) -> dict[str, Tensor]:
-    return untrained.encoder.state_dict(prefix="encoder.")
+    """The hub's weights. An adapter's `down` starts at random, and is stored whole."""
+    weights = untrained.encoder.state_dict(prefix="encoder.")
+    return {name: weight for name, weight in weights.items() if not name.endswith(".down")}

@@ -29,7 +29,10 @@ def plan_batches(config: TrainingConfig, corpora: Sequence[Sequence[Document]]) 
             for document in islice(streams[number], math.ceil(source.share * len(corpora[number])))
         ]
         rng.shuffle(epoch)
-        batches += under_budget(epoch, _size, config.batch_characters)
+        if config.batch_articles:
+            batches += under_budget(epoch, lambda _: 1, config.batch_articles)
+        else:
+            batches += under_budget(epoch, _size, config.batch_characters)
     return batches
 
 

@@ -1,18 +1,16 @@
 """What a training config file holds."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-import yaml
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
-from ecr.document import Document
 from ecr.errors import UserError
 from ecr.models.config import ModelConfig
-from ecr.models.folder import EncoderFiles, ModelFiles, read_card
-from ecr.settings import Settings, first_problem
+from ecr.models.folder import read_card
+from ecr.settings import Settings, first_problem, optional, read_yaml
 
 
 class Source(Settings):
@@ -22,6 +20,10 @@ class Source(Settings):
     """How many times an epoch passes over the corpus."""
     dialect: tuple[Literal["triggers", "arguments"], ...] = ()
     """Where the corpus's conventions differ from those that the model should follow."""
+    first: PositiveInt | None = optional(None)
+    """Use only this many of its documents."""
+    teacher: str | None = optional(None)
+    """A model that labels what the corpus does not."""
 
 
 class LossWeights(Settings):
@@ -43,6 +45,8 @@ class TrainingConfig(Settings):
     epochs: PositiveInt
     batch_characters: PositiveInt = 5000
     """The size of a step's batch, over all workers."""
+    batch_articles: PositiveInt | None = optional(None)
+    """If given, it decides the size instead."""
     encoder_learning_rate: PositiveFloat = 1e-4
     learning_rate: PositiveFloat = 1e-3
     weight_decay: float = Field(0.01, ge=0)
@@ -56,25 +60,21 @@ class TrainingConfig(Settings):
     seed: int = Field(0, ge=0)
 
 
-@dataclass(frozen=True)
-class TrainingJob:
-    config: TrainingConfig
-    encoder: EncoderFiles
-    corpora: Sequence[Sequence[Document]]
-    dev: Mapping[str, Sequence[Document]]
-    max_steps: int | None = None
-    start: ModelFiles | None = None
-
-
-def read_training_config(path: Path) -> TrainingConfig:
+def read_training_config(path: Path, overrides: Sequence[Path] = ()) -> TrainingConfig:
+    """Each override replaces the keys that it names."""
+    keys = reduce(_merged, map(read_yaml, [path, *overrides]))
+    place = " with ".join(map(str, [path, *overrides]))
+    if isinstance(keys, dict) and keys.get("start_from"):
+        if "model" in keys:
+            raise UserError(f"{place}: give model or start_from, not both")
+        keys["model"] = read_card(str(keys["start_from"])).config
     try:
-        keys = yaml.safe_load(path.read_bytes())
-        if isinstance(keys, dict) and keys.get("start_from"):
-            if "model" in keys:
-                raise UserError(f"{path}: give model or start_from, not both")
-            keys["model"] = read_card(str(keys["start_from"])).config
         return TrainingConfig.model_validate(keys)
-    except yaml.YAMLError as error:
-        raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     except ValidationError as error:
-        raise UserError(f"{path}: {first_problem(error)}") from None
+        raise UserError(f"{place}: {first_problem(error)}") from None
+
+
+def _merged(base: Any, override: Any) -> Any:
+    if isinstance(base, dict) and isinstance(override, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in override.items()}
+    return override

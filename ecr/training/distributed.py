@@ -21,11 +21,12 @@ from ray.util.queue import Queue
 
 from ecr.errors import UserError
 from ecr.pipeline.plan import Devices
-from ecr.training.config import TrainingJob
+from ecr.training.job import TrainingJob
 
 log = logging.getLogger(__name__)
 
 _LOG_STEPS = 25
+_LOGGED = ("trigger_f1", "conll_predicted", "conll_gold", "type_right", "no_type_right", "argument_f1")
 
 
 def plan_workers(workers: int) -> train.ScalingConfig:
@@ -100,7 +101,7 @@ def _work(arguments: dict[str, Any]) -> None:
                     trainer.save_state(Path(folder))
                     say(f"Checkpoint at step {trainer.step}")
                     for corpus, scores in model.card.dev_scores.items():
-                        say(f"  {corpus}: " + ", ".join(f"{name} {100 * score:.1f}" for name, score in scores.items()))
+                        say(f"  {corpus}: " + ", ".join(f"{n} {100 * scores[n]:.1f}" for n in _LOGGED if n in scores))
                 train.report({"step": trainer.step}, train.Checkpoint.from_directory(folder) if is_first else None)
 
 

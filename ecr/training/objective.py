@@ -7,22 +7,20 @@ import torch
 from torch import Tensor, nn
 
 from ecr.document import ROLES, MentionLabel
-from ecr.event_types import TYPE_LABELS
 from ecr.models.antecedents import antecedent_loss
 from ecr.models.arguments import Arguments, argument_loss, decode_arguments
+from ecr.models.classifier import UNLABELLED, label_loss
 from ecr.models.clues import Clues
 from ecr.models.core import LONGEST_SLOT, core_sentences
 from ecr.models.labels import given_arguments, given_mentions, locate_spans, number_names
 from ecr.models.network import Network
 from ecr.models.shortlist import Tile, best_candidates
 from ecr.models.tensors import beside, mean_of_spans, take
-from ecr.models.triggers import UNLABELLED, gold_tags, label_loss
+from ecr.models.triggers import gold_tags
 from ecr.ragged import Ints, row_of
 from ecr.text.pieces import Pieces, Spans
 from ecr.training.batches import Example
 from ecr.training.config import TrainingConfig
-
-_TYPE_NUMBERS: dict[str | None, int] = {name: number for number, name in enumerate(TYPE_LABELS)}
 
 
 class Dialects(nn.Module):
@@ -41,6 +39,7 @@ class Objective(nn.Module):
     def __init__(self, network: Network, config: TrainingConfig) -> None:
         super().__init__()
         self.network, self.config = network, config
+        self.type_numbers: dict[str | None, int] = {name: n for n, name in enumerate(config.model.type_labels)}
         self.trigger_dialects = Dialects(config, "triggers", config.model.width)
         self.argument_dialects = Dialects(config, "arguments", 2 * config.model.width)
 
@@ -56,30 +55,31 @@ class Objective(nn.Module):
 
         dialects = self.trigger_dialects(sources[row_of(pieces.article_bounds, pieces.word_bounds[:-1])])
         tags = gold_tags(pieces, triggers, locate_spans(pieces, (document.judged for document in documents)))
-        types = np.array([_TYPE_NUMBERS.get(label.type, UNLABELLED) for label in labels], dtype=np.int64)
+        types = np.array([self.type_numbers.get(label.type, UNLABELLED) for label in labels], dtype=np.int64)
         keys = network.arguments.keys(words)
         pointers = network.arguments(keys, context, triggers, pieces, self.argument_dialects(sources[triggers.article]))
         gold_arguments = given_arguments(pieces, labels, triggers)
 
         # The resolver learns from the arguments that the model finds, as those are what it will get.
-        chains = number_names(label.chain for label in labels)
+        chains = number_names(label.chain or None for label in labels)
         known = np.flatnonzero(chains)
         found = decode_arguments(take(pointers, known), triggers[known], pieces, network.config.thresholds.argument)
+        barring = network.barring_types([None] * len(labels), [label.type for label in labels])[known]
         return {
             "triggers": label_loss(network.tagger(words, dialects), tags),
             "types": label_loss(network.typer(context), types),
             "arguments": argument_loss(pointers, triggers, pieces, gold_arguments, _known_roles(labels)),
-            **self._chain_losses(take(context, known), pieces, triggers[known], found, chains[known]),
+            **self._chain_losses(take(context, known), pieces, triggers[known], found, chains[known], barring),
         }
 
     def _chain_losses(
-        self, context: Tensor, pieces: Pieces, triggers: Spans, arguments: Arguments, chains: Ints
+        self, context: Tensor, pieces: Pieces, triggers: Spans, arguments: Arguments, chains: Ints, types: Ints
     ) -> dict[str, Tensor]:
         network = self.network
         clues = Clues.gather(network.encoder.pieces, pieces, triggers, arguments)
-        grid = list(network.cheap_scorer(context, clues, triggers.article, np.zeros_like(chains)))
+        grid = list(network.cheap_scorer(context, clues, triggers.article, types))
         cheap = [antecedent_loss(t.scores, beside(context, chains[t.later, None] == chains[t.earlier])) for t in grid]
-        if not (pairs := [self._hardest_pairs(tile) for tile in grid if len(tile.earlier) > 1]):
+        if not (pairs := [self._hardest_pairs(tile) for tile in grid if tile.scores.isfinite().any()]):
             return {}
         later, earlier = np.concatenate(pairs, axis=1)
         members = np.union1d(later, earlier)
@@ -88,14 +88,14 @@ class Objective(nn.Module):
         scores = network.pair_scorer(core, take(context, members), i, j, clues.features(later, earlier))
 
         cells = beside(scores, i), beside(scores, np.arange(len(i)) - np.searchsorted(i, i))
-        table = scores.new_full((len(members), network.config.candidates), -torch.inf).index_put(cells, scores)
+        table = scores.new_full((len(members), network.config.most_candidates), -torch.inf).index_put(cells, scores)
         is_gold = torch.zeros_like(table, dtype=torch.bool)
         is_gold[cells] = beside(scores, chains[later] == chains[earlier])
         return {"cheap_pairs": torch.stack(cheap).sum(), "pairs": antecedent_loss(table, is_gold)}
 
     def _hardest_pairs(self, tile: Tile) -> Ints:
         """Chosen by rank and not by score, so that wrong pairs remain once the cheap score knows the data."""
-        later, earlier, scores = best_candidates([tile], self.network.config.candidates, -np.inf)
+        later, earlier, scores = best_candidates([tile], self.network.config.most_candidates, -np.inf)
         count = int(np.ceil(self.config.pairs_per_mention * len(tile.later)))
         kept = scores >= min(np.sort(scores)[-count:][0], self.network.config.thresholds.shortlist)
         return np.stack([later[kept], earlier[kept]])

@@ -14,12 +14,13 @@ from transformers import get_linear_schedule_with_warmup
 
 from ecr.inference.engine import Engine
 from ecr.metrics.evaluation import evaluate
+from ecr.models.adapters import hold_fixed_matrices_in
 from ecr.models.folder import ModelCard, ModelFiles
 from ecr.models.network import Network
 from ecr.models.precision import trains_in_bf16
 from ecr.models.weights import load_network, pack_weights
 from ecr.training.batches import Example, plan_batches, worker_share
-from ecr.training.config import TrainingJob
+from ecr.training.job import TrainingJob
 from ecr.training.objective import Objective
 
 _STATE = "state.safetensors"
@@ -38,6 +39,8 @@ class Trainer:
         )
         torch.manual_seed(config.seed)
         network = load_network(job.start) if job.start else Network(config.model, job.encoder)
+        if trains_in_bf16(device):
+            hold_fixed_matrices_in(torch.bfloat16, network)
         self.objective = Objective(network, config).train()
         self.model = self.accelerator.prepare(self.objective)
         encoder = list(self.objective.network.encoder.parameters())

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from torch.nn import functional
 
 from ecr.models.antecedents import antecedent_loss, decode_chains
+from ecr.models.config import ResolverParts
 from ecr.models.resolver import Gate, PairScorer
 
 SIZE, WIDTH, FEATURES = 12, 7, 3
@@ -49,7 +50,7 @@ def test_gate_survives_a_zero_core_vector(vectors):
 
 
 def test_factored_pair_scorer(vectors):
-    scorer, (c, t) = PairScorer(SIZE, WIDTH, FEATURES, dropout=0.5).eval(), vectors
+    scorer, (c, t) = PairScorer(SIZE, WIDTH, FEATURES, 0.5, ResolverParts()).eval(), vectors
     later, earlier = np.tril_indices(len(c), -1)
     features = torch.randn(len(later), FEATURES)
     g = [plain_gate(scorer.gate, *both) for both in zip(c, t, strict=True)]

@@ -6,11 +6,13 @@ import torch
 
 from ecr.corpora.catalogue import read_corpus
 from ecr.document import ROLES, ArgumentLabel, Document, MentionLabel
-from ecr.models.folder import read_encoder, read_model
+from ecr.models.config import Adapters
+from ecr.models.folder import read_card, read_encoder, read_model, shipped_models
 from ecr.models.network import Network
 from ecr.models.weights import load_network
 from ecr.training.batches import Example, plan_batches, worker_share
-from ecr.training.config import TrainingConfig, TrainingJob, read_training_config
+from ecr.training.config import TrainingConfig, read_training_config
+from ecr.training.job import TrainingJob
 from ecr.training.objective import Objective
 from ecr.training.trainer import Trainer
 
@@ -86,9 +88,11 @@ def test_a_resumed_run_equals_an_unbroken_one(job, tmp_path):
     torch.testing.assert_close(resumed.objective.state_dict(), unbroken.objective.state_dict(), atol=1e-6, rtol=0)
 
 
-def test_training_learns_and_the_stored_model_is_the_trained_one(job):
-    documents = job.corpora[0][:2]
-    config = job.config.model_copy(update={"epochs": 60, "learning_rate": 1e-2, "encoder_learning_rate": 1e-2})
+@pytest.mark.parametrize("adapters", [None, Adapters(rank=16)])
+def test_training_learns_and_the_stored_model_is_the_trained_one(job, adapters):
+    documents, model = job.corpora[0][:2], job.config.model.model_copy(update={"adapters": adapters})
+    rates = {"learning_rate": 1e-2, "encoder_learning_rate": 1e-2}
+    config = job.config.model_copy(update={"model": model, "epochs": 60, **rates})
     trainer = Trainer(TrainingJob(config, job.encoder, [documents], {"seen": documents}), CPU)
     while trainer.step < len(trainer.batches):
         trainer.take_step()
@@ -99,9 +103,18 @@ def test_training_learns_and_the_stored_model_is_the_trained_one(job):
     )
 
 
-def test_the_shipped_config_is_the_shipped_models(model):
-    config = read_training_config(CONFIGS / "fast.yaml")
-    assert config.model == model.engine.network.config
+@pytest.mark.parametrize("name", shipped_models())
+def test_the_shipped_config_made_the_shipped_model(name):
+    config, card = read_training_config(CONFIGS / f"{name}.yaml"), read_card(name)
+    assert config.model == card.config
+    assert config.model_dump(mode="json", exclude={"model", "licence"}).items() <= card.training.items()
+
+
+def test_any_change_of_a_label_changes_the_recipe(job):
+    first, *others = job.corpora[0]
+    for change in [{"type": "Other"}, {"chain": "other"}, {"arguments": None}]:
+        changed = replace(first, mentions=(replace(first.mentions[0], **change), *first.mentions[1:]))
+        assert replace(job, corpora=[[changed, *others]]).recipe != job.recipe
 
 
 def test_fine_tuning_starts_from_the_shipped_weights(job):

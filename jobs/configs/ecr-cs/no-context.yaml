@@ -1,0 +1,2 @@
+model:
+  resolver: {views: [core]}
