@@ -10,33 +10,42 @@ _LEAST_SHARED_WORDS = 40
 _MOST_TYPOS = 2
 _MOST_ADDED_WORDS = 30
 _MOST_TRIMMED_WORDS = 200
+_USUAL_TEASER_WORDS = 14
 _MOST_TEASER_WORDS = 25
 
 
 def is_near_copy(copy: Sketch, original: Sketch) -> bool:
     """The two tell one story, sentence for sentence, from its lead until one of them ends or turns to a footer."""
-    if not (leads := _shared_lead(copy, original)):
+    if not (places := _shared_lead(copy, original)):
         return False
-    ours, theirs = copy.leads[leads[0]], original.leads[leads[1]]
-    headings = copy.headings[leads[0]], original.headings[leads[1]]
-    sign = max(ours.kind, theirs.kind)
-    if sign == Sign.FAINT or (sign == Sign.LIKELY and _may_be_one_template(*headings)):
-        return False
-    shared, typos, added, trimmed = _follow(copy.sentences, original.sentences)
-    shared += ours.words
+    i, j = places
+    shared, typos, added, trimmed = _follow(
+        [copy.leads[i]._replace(kind=Kind.STORY), *copy.sentences],
+        [original.leads[j]._replace(kind=Kind.STORY), *original.sentences],
+    )
+    heading_words = max(len(copy.headings[i]), len(original.headings[j]))
     return (
-        shared >= max(_LEAST_SHARED_WORDS, 2 * max(map(len, headings)))
-        and typos + (not ours.is_same(theirs)) <= _MOST_TYPOS
+        shared >= max(_LEAST_SHARED_WORDS, 2 * heading_words)
+        and typos <= _MOST_TYPOS
         and _ends_agree(added, trimmed, shared)
     )
 
 
 def _shared_lead(copy: Sketch, original: Sketch) -> tuple[int, int] | None:
-    """The place, in each, of the longest lead that both have."""
-    for i, ours in enumerate(copy.leads):
-        for j, theirs in enumerate(original.leads):
-            if ours.words == theirs.words and (ours.is_same(theirs) or ours.is_typo_of(theirs)):
-                return i, j
+    """The place, in each, of a lead that both have, and that is a whole sentence and not just the end of one."""
+    matches = [
+        (i, j)
+        for i, ours in enumerate(copy.leads)
+        for j, theirs in enumerate(original.leads)
+        if ours.words == theirs.words and (ours.is_same(theirs) or ours.is_typo_of(theirs))
+    ]
+    for i, j in matches:
+        if Sign.CLEAR in (copy.leads[i].kind, original.leads[j].kind):
+            return i, j
+    for i, j in matches[:1]:  # Headlines run into both. Only the longest match begins where they part.
+        is_likely = copy.leads[i].kind + original.leads[j].kind >= Sign.LIKELY
+        if is_likely and not _may_be_one_template(copy.headings[i], original.headings[j]):
+            return i, j
     return None
 
 
@@ -70,17 +79,25 @@ def _runs_into(teaser: Sentence, sentence: Sentence, following: list[Sentence]) 
 
 def _ends_agree(added: list[Sentence], trimmed: list[Sentence], shared: int) -> bool:
     """At most one story goes on, and not for long. A copy may lack more than it may add, as that loses nothing."""
-    if added and trimmed and not (_has_ended(added[0], trimmed[0]) or _has_ended(trimmed[0], added[0])):
-        return False
+    if added and trimmed:
+        if _is_cut_from(added[0], trimmed[0]):
+            added, trimmed = [], [trimmed[0]._replace(words=trimmed[0].words - added[0].words), *trimmed[1:]]
+        elif not (_is_cut_from(trimmed[0], added[0]) or _is_footer(added[0]) or _is_footer(trimmed[0])):
+            return False
     may_add = min(shared / 3, _MOST_ADDED_WORDS)
     may_trim = max(may_add, min(shared / 5, _MOST_TRIMMED_WORDS))
     return _story_words(added) <= may_add and _story_words(trimmed) <= may_trim
 
 
-def _has_ended(sentence: Sentence, other: Sentence) -> bool:
-    is_cut_short = sentence.kind == Kind.UNFINISHED != other.kind and sentence.words < other.words
-    return is_cut_short or sentence.kind in (Kind.TEASER, Kind.FOOTER)
+def _is_cut_from(part: Sentence, whole: Sentence) -> bool:
+    """This is taken on trust, so the part must be short."""
+    return part.kind == Kind.UNFINISHED != whole.kind and part.words <= min(whole.words, _MOST_ADDED_WORDS)
+
+
+def _is_footer(sentence: Sentence) -> bool:
+    """A long teaser has probably run into a sentence of the story."""
+    return sentence.kind == Kind.FOOTER or (sentence.kind == Kind.TEASER and sentence.words <= _USUAL_TEASER_WORDS)
 
 
 def _story_words(sentences: list[Sentence]) -> int:
-    return sum(sentence.words for sentence in sentences if sentence.kind in (Kind.STORY, Kind.UNFINISHED))
+    return sum(sentence.words for sentence in sentences if not _is_footer(sentence))

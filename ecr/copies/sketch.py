@@ -12,7 +12,7 @@ from zlib import crc32
 import numpy as np
 
 from ecr.copies.openings import openings
-from ecr.copies.prose import Kind, plain, split
+from ecr.copies.prose import Kind, is_wrapped, plain, split
 
 _HEADER = struct.Struct("<16sIIBB")  # Digest, words, body, and the numbers of leads and of heading words.
 _SENTENCE = struct.Struct("<IHHBB")
@@ -20,7 +20,7 @@ _SENTENCE = struct.Struct("<IHHBB")
 _LETTERS = ascii_lowercase.encode()
 _ONLY_DIGITS = bytes(byte if byte in b"0123456789" else 32 for byte in range(256))
 _NOT_INITIALS = bytes(byte for byte in range(1, 256) if byte not in _LETTERS.upper())
-_FACT = re.compile(rb"[-+$%A-Z0-9\x80-\xff\0](?:(?<=\0)|[\w.:]*)")
+_FACT = re.compile(rb"[-+$%A-Z0-9\x80-\xff\0][\w.:]*+")
 _LONG_TOP = 1000  # Bytes. Each lead hashes the rest of the top again, so a long top gets only a few.
 
 _WEIGHTS = np.zeros(256, np.uint32)
@@ -78,7 +78,8 @@ def sketch(text: str) -> bytes:
     """The same bytes in any process and on any machine: about ten for each sentence, and none of them text."""
     data = plain(text)
     top, sentences, kinds = split(data)
-    offsets, counts, signs = zip(*list(openings(top))[: 4 if len(top) > _LONG_TOP else None], strict=True)
+    places = list(openings(top, is_wrapped(data)))
+    offsets, counts, signs = zip(*(places[:4] if len(top) > _LONG_TOP else places), strict=True)
     pieces = [top[offset:] for offset in offsets] + sentences
     letters, spellings, facts = _hashes(pieces)
     words = [len(piece.split()) for piece in pieces]
@@ -99,17 +100,17 @@ def _digest(text: bytes) -> bytes:
     """Spacing counts only where it parts two numbers."""
     folded = text.lower() if text.isascii() else text.decode(errors="surrogatepass").casefold().encode(errors="replace")
     numbers = b" ".join(text.translate(_ONLY_DIGITS).split())
-    return blake2b(folded.translate(None, b" \n").replace(b"--", b"-") + numbers, digest_size=16).digest()
+    return blake2b(folded.translate(None, b" \n") + numbers, digest_size=16).digest()
 
 
 def _hashes(pieces: list[bytes]) -> tuple[list[int], list[int], list[int]]:
     """`letters`, `spelling` and `facts` of each piece. One pass over them all is quicker than one over each."""
-    joined = b"\0".join(pieces)
+    joined = b"\0 ".join(pieces)
     folded = joined.lower().translate(None, b" \n")
     spellings = folded.split(b"\0")
     starts = list(accumulate([len(spelling) + 1 for spelling in spellings[:-1]], initial=0))
     letters = np.add.reduceat(_WEIGHTS.take(np.frombuffer(folded + b"\0", np.uint8)), starts, dtype=np.uint32)
-    names = b" ".join(_FACT.findall(joined)).split(b"\0")
+    names = b" ".join(_FACT.findall(joined.replace(b"ty", b"TY"))).split(b"\0")  # "Sixty" is no typo of "sixth".
     initials = joined.title().translate(None, _NOT_INITIALS).split(b"\0")
     facts = [crc32(name.strip() + initial) for name, initial in zip(names, initials, strict=True)]
     return letters.tolist(), list(map(crc32, spellings)), facts
