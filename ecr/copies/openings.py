@@ -53,7 +53,7 @@ def _sign(top: bytes, offset: int, before: list[bytes], wrapped: bool) -> Sign:
         return Sign.FAINT
     if gap.rstrip(b" ").endswith(b"\n\n" if wrapped else b"\n") or (last[-1] in b"-:|" and _DATELINE.search(gap)):
         return Sign.CLEAR
-    if last[-1] in b",:;" or _JOINING.fullmatch(last) or _REST_OF_NAME.match(top, offset):
+    if last[-1] in b",:;" or top[offset] in b"([" or _JOINING.fullmatch(last) or _REST_OF_NAME.match(top, offset):
         return Sign.FAINT
     if _BYLINE.search(gap) or (_OPENER.match(top, offset) and last != b"-"):
         return Sign.CLEAR
