@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -96,14 +97,14 @@ _ROLE_EXCEPTIONS: dict[tuple[str, str], Role | None] = {
 }
 
 
-def read_geneva(root: Path, split: str) -> Iterator[Document]:
+def read_geneva(root: Path, split: str, *, own_types: bool = False) -> Iterator[Document]:
     """A document for each sentence that holds an event. There is no train split, and nothing is judged."""
     if split in _FILES:
-        documents = read_json_lines(root / "geneva" / _FILES[split], _read_sentence)
+        documents = read_json_lines(root / "geneva" / _FILES[split], partial(_read_sentence, own_types))
         yield from (document for document in documents if document.mentions)
 
 
-def _read_sentence(sentence: dict[str, Any]) -> Document:
+def _read_sentence(own_types: bool, sentence: dict[str, Any]) -> Document:
     text, offsets = join_split_tokens([sentence["tokens"]])
     entities = {entity["id"]: token_span(entity, offsets) for entity in sentence["entity_mentions"]}
     mentions = []
@@ -113,7 +114,8 @@ def _read_sentence(sentence: dict[str, Any]) -> Document:
         candidates = list(_candidates(event, entities))
         # A trigger that is its own argument names a person or a thing: "visitors", "products".
         if _is_event(source_type, word) and all(span != trigger for _, span in candidates):
-            mentions.append(label_mention(text, offsets, trigger, candidates, ace_type(source_type, word)))
+            event_type = source_type if own_types else ace_type(source_type, word)
+            mentions.append(label_mention(text, offsets, trigger, candidates, event_type))
     return Document(f"geneva/{sentence['wnd_id']}", text, in_text_order(mentions))
 
 

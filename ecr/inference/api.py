@@ -12,6 +12,7 @@ from ecr.given import check_text, parse_mentions
 from ecr.inference.engine import Engine
 from ecr.inference.results import Article
 from ecr.models.folder import read_model
+from ecr.own_types import TypesSource
 
 Text = str | Mapping[str, Any]
 """A text, or a record with `text` and, optionally, `mentions`."""
@@ -32,9 +33,15 @@ class Model:
         return self.engine.resolve(_document(number, text) for number, text in enumerate(texts))
 
 
-def load(model: str | Path = "fast", *, device: str | None = None, precision: Precision | None = None) -> Model:
+def load(
+    model: str | Path = "fast",
+    *,
+    types: TypesSource | None = None,
+    device: str | None = None,
+    precision: Precision | None = None,
+) -> Model:
     """`model` is a shipped model's name or a model folder. The defaults are the fastest that this machine has."""
-    return Model(Engine(read_model(model), device, precision))
+    return Model(Engine(read_model(model, types), device, precision))
 
 
 def _document(number: int, item: Text) -> Document:

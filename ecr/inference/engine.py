@@ -12,6 +12,7 @@ from ecr.document import Document
 from ecr.inference.assemble import assemble_articles
 from ecr.inference.extract import PAIR_TILE, Extraction, extract
 from ecr.inference.results import Article
+from ecr.inference.type_matcher import TypeMatcher
 from ecr.models.antecedents import decode_chains
 from ecr.models.folder import ModelFiles
 from ecr.models.precision import fastest_precision, tune
@@ -35,6 +36,7 @@ class Engine:
         self.device = torch.device(device or ("cuda" if torch.cuda.is_available() and precision != "int8" else "cpu"))
         self.precision = precision or fastest_precision(self.device)
         self.network = tune(load_network(files), self.device, self.precision)
+        self.matcher = TypeMatcher(self.network, files.own_types) if files.own_types else None
 
     def __str__(self) -> str:
         return f"{self.device.type} {self.precision}"
@@ -45,7 +47,7 @@ class Engine:
     def extract(self, documents: Iterable[Document]) -> Iterator[Extraction]:
         budget = self.network.encoder.token_budget * _CHARACTERS_PER_PIECE * _PASSES_PER_BATCH
         for batch in under_budget(documents, attrgetter("size"), budget):
-            yield extract(self.network, batch)
+            yield extract(self.network, batch, self.matcher)
 
     @torch.inference_mode()
     def encode(self, extractions: Iterable[Extraction]) -> Iterator[Encoding]:

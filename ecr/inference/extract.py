@@ -8,17 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ecr.document import Document, MentionLabel
+from ecr.document import Document
+from ecr.inference.triggers import Reading, find_triggers
+from ecr.inference.type_matcher import TypeMatcher
 from ecr.models.arguments import Arguments, decode_arguments
 from ecr.models.clues import Clues
-from ecr.models.core import LONGEST_SLOT, CoreSentences, core_sentences, core_texts
-from ecr.models.labels import given_arguments, given_mentions
+from ecr.models.core import CoreSentences, core_sentences, core_texts
+from ecr.models.labels import given_arguments
 from ecr.models.network import Network
 from ecr.models.shortlist import best_candidates
-from ecr.models.tensors import mean_of_spans, take, to_host
-from ecr.models.triggers import decode_triggers
+from ecr.models.tensors import take, to_host
 from ecr.ragged import Floats, Ints, tiles
-from ecr.text.pieces import Pieces, Spans
+from ecr.text.pieces import Spans
 
 _MENTION_TILE = 256
 PAIR_TILE = 2048
@@ -65,18 +66,13 @@ class Extraction:
 
 
 @torch.inference_mode()
-def extract(network: Network, documents: Sequence[Document]) -> Extraction:
-    texts = [document.text for document in documents]
-    pieces = network.tokenizer(texts)
-    vectors = network.encoder(pieces.ids, pieces.window_bounds)
-    words = take(vectors, pieces.word_bounds[:-1]).float()
-    triggers, scores, labels = _find_triggers(network, words, pieces, documents)
-    context = mean_of_spans(vectors, triggers.pieces, LONGEST_SLOT)
-    del vectors
-    arguments = _find_arguments(network, words, context, pieces, triggers, labels)
-    given_types = [(label and label.type) or None for label in labels]
-    predicted_types = [network.config.type_labels[number] for number in network.typer(context).argmax(1).tolist()]
-    types = [given or predicted for given, predicted in zip(given_types, predicted_types, strict=True)]
+def extract(network: Network, documents: Sequence[Document], matcher: TypeMatcher | None = None) -> Extraction:
+    reading = find_triggers(network, documents)
+    pieces, triggers, context = reading.pieces, reading.triggers, reading.context
+    arguments = _find_arguments(network, reading)
+    given_types = [(label and label.type) or None for label in reading.labels]
+    learned = [network.config.type_labels[number] for number in network.typer(context).argmax(1).tolist()]
+    types = _given_first(given_types, matcher(reading, learned) if matcher else learned)
     last_piece = (
         pieces.sentence_bounds[pieces.locate(np.add.outer(triggers.characters[:, 1], [-1, 0])).sentence + 1] - 1
     )
@@ -85,41 +81,27 @@ def extract(network: Network, documents: Sequence[Document]) -> Extraction:
         text_starts=pieces.text_starts,
         triggers=triggers,
         sentences=np.stack(sentences, axis=1),
-        scores=scores,
+        scores=reading.scores,
         types=[name or None for name in types],
-        barring_types=network.barring_types(given_types, types),
+        barring_types=network.barring_types(given_types, _given_first(given_types, learned)),
         core_sentences=core_texts(pieces, triggers, arguments),
         arguments=arguments,
     )
     pairs = _shortlist(network, context, Clues.gather(network.encoder.pieces, pieces, triggers, arguments), mentions)
     cores = core_sentences(pieces, triggers, arguments, pairs.members)
+    texts = [document.text for document in documents]
     return Extraction(texts, mentions, pairs, to_host(take(context, pairs.members)), cores)
 
 
-def _find_triggers(
-    network: Network, words: Tensor, pieces: Pieces, documents: Sequence[Document]
-) -> tuple[Spans, Floats, list[MentionLabel | None]]:
-    """The given triggers, and predicted ones for the documents that give none; their scores; the given ones' labels."""
-    found, scores = decode_triggers(network.tagger(words), pieces, network.config.thresholds.trigger)
-    wanted = np.array([document.mentions is None for document in documents])[pieces.locate(found).article]
-    labels, given = given_mentions(pieces, documents)
-    characters = np.concatenate([given.characters, found[wanted]])
-    order = np.argsort(characters[:, 0], kind="stable")
-    scores = np.concatenate([np.ones(len(given), dtype=np.float32), scores[wanted]])
-    return pieces.locate(characters[order]), scores[order], [labels[i] if i < len(labels) else None for i in order]
+def _given_first(given: Sequence[str | None], predicted: Sequence[str]) -> list[str]:
+    return [theirs or ours for theirs, ours in zip(given, predicted, strict=True)]
 
 
-def _find_arguments(
-    network: Network,
-    words: Tensor,
-    context: Tensor,
-    pieces: Pieces,
-    triggers: Spans,
-    labels: Sequence[MentionLabel | None],
-) -> Arguments:
+def _find_arguments(network: Network, reading: Reading) -> Arguments:
+    pieces, triggers, labels, context = reading.pieces, reading.triggers, reading.labels, reading.context
     found = [given_arguments(pieces, labels, triggers).rows]
     wanted = np.flatnonzero([label is None or label.arguments is None for label in labels])
-    keys = network.arguments.keys(words)
+    keys = network.arguments.keys(reading.words)
     for tile in tiles(len(wanted), _MENTION_TILE):
         rows = wanted[tile]
         logits = network.arguments(keys, take(context, rows), triggers[rows], pieces)

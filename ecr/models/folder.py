@@ -13,6 +13,7 @@ from pydantic import Field, ValidationError
 
 from ecr.errors import UserError
 from ecr.models.config import EncoderSource, ModelConfig
+from ecr.own_types import OwnTypes, TypesSource, read_own_types
 from ecr.settings import Settings, first_problem
 
 FORMAT_VERSION = 1
@@ -45,10 +46,12 @@ class ModelFiles:
     weights: bytes
     """What differs from the encoder's own weights."""
     encoder: EncoderFiles
+    own_types: OwnTypes | None = None
 
     @property
     def fingerprint(self) -> str:
         identity = self.card.config.model_dump_json() + self.card.weights_sha256
+        identity += "".join(name + own.model_dump_json() for name, own in (self.own_types or {}).items())
         return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
     def save(self, folder: Path) -> None:
@@ -61,13 +64,15 @@ def shipped_models() -> list[str]:
     return sorted(card.parent.name for card in SHIPPED.glob(f"*/{_CARD}"))
 
 
-def read_model(model: str | Path) -> ModelFiles:
+def read_model(model: str | Path, types: TypesSource | None = None) -> ModelFiles:
     """`model` is a shipped model's name, or a folder."""
     card, path = read_card(model), _folder_of(model) / _WEIGHTS
     weights = path.read_bytes()
     if hashlib.sha256(weights).hexdigest() != card.weights_sha256:
         raise UserError(f"{path} is damaged, or belongs to another model")
-    return ModelFiles(card, weights, read_encoder(card.config.encoder))
+    return ModelFiles(
+        card, weights, read_encoder(card.config.encoder), None if types is None else read_own_types(types)
+    )
 
 
 def read_card(model: str | Path) -> ModelCard:

@@ -13,6 +13,7 @@ from ecr.archive.tables import mentions_table
 from ecr.choices import Pools, Precision
 from ecr.errors import BadRecord, EmptyText, UserError
 from ecr.models.folder import read_model
+from ecr.own_types import TypesSource
 from ecr.pipeline.actors import Work, add_pools
 from ecr.pipeline.plan import Devices, plan_pools
 
@@ -23,6 +24,7 @@ def resolve_dataset(
     articles: ray.data.Dataset,
     model: str | Path = "fast",
     *,
+    types: TypesSource | None = None,
     text_field: str | None = None,
     id_field: str | None = None,
     workers: int | None = None,
@@ -35,7 +37,7 @@ def resolve_dataset(
     """
     if workers is not None and workers < 1:
         raise UserError("workers must be at least 1")
-    files, devices = read_model(model), Devices.of_cluster()
+    files, devices = read_model(model, types), Devices.of_cluster()
     rows = _GPU_ROWS if devices.gpus else _CPU_ROWS
     start = partial(_start, Fields(ReadOptions(text_field=text_field, id_field=id_field)))
     # Small blocks reach all actors, even if the dataset came as one.

@@ -88,11 +88,21 @@ def test_a_resumed_run_equals_an_unbroken_one(job, tmp_path):
     torch.testing.assert_close(resumed.objective.state_dict(), unbroken.objective.state_dict(), atol=1e-6, rtol=0)
 
 
-@pytest.mark.parametrize("adapters", [None, Adapters(rank=16)])
-def test_training_learns_and_the_stored_model_is_the_trained_one(job, adapters):
-    documents, model = job.corpora[0][:2], job.config.model.model_copy(update={"adapters": adapters})
-    rates = {"learning_rate": 1e-2, "encoder_learning_rate": 1e-2}
-    config = job.config.model_copy(update={"model": model, "epochs": 60, **rates})
+def test_adapters_are_all_that_is_stored_of_the_encoders_matrices(job):
+    model = job.config.model.model_copy(update={"adapters": Adapters(rank=2)})
+    config = job.config.model_copy(update={"model": model, "encoder_learning_rate": 1e-2})
+    trainer = Trainer(replace(job, config=config), CPU)
+    for _ in range(3):
+        trainer.take_step()
+    files, trained = trainer.export(), trainer.objective.network.learned()
+    assert trained["encoder.layers.0.expand.up"].abs().max() > 0.01
+    assert b"expand.weight" not in files.weights
+    torch.testing.assert_close(load_network(files).learned(), trained, atol=5e-3, rtol=0)
+
+
+def test_training_learns_and_the_stored_model_is_the_trained_one(job):
+    documents = job.corpora[0][:2]
+    config = job.config.model_copy(update={"epochs": 60, "learning_rate": 1e-2, "encoder_learning_rate": 1e-2})
     trainer = Trainer(TrainingJob(config, job.encoder, [documents], {"seen": documents}), CPU)
     while trainer.step < len(trainer.batches):
         trainer.take_step()
