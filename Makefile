@@ -28,4 +28,4 @@ lint: setup
 lock:
 	$(PYTHON) -m venv --clear build/lock
 	build/lock/bin/pip install --quiet --editable '.[dev]' torch==2.13.0
-	build/lock/bin/pip freeze --exclude-editable | sed -E 's/\+.*//; /^(nvidia|cuda|triton)/d' > requirements.lock
+	build/lock/bin/pip freeze --exclude-editable | sed -E 's/\+.*//; /^(nvidia|cuda|triton)/d; s/^backports.*/&; python_version < "3.14"/' > requirements.lock

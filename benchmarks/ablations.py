@@ -65,7 +65,7 @@ def report(runs: dict[str, list[dict[str, Any]]]) -> None:
     for (name, (setting, _)), variant in product(SETTINGS.items(), VARIANTS):
         ours, full = ([result[name] for result in runs[model]] for model in (variant, FULL))
         conll, avg = ([100 * side["scores"][f"{metric}_{setting}"] for side in ours] for metric in ("conll", "avg"))
-        mean, low, high = paired_difference(*([side["counts"] for side in sides] for sides in (ours, full)))
+        mean, low, high = paired_difference([side["counts"] for side in ours], [side["counts"] for side in full])
         difference = "" if variant == FULL else f"{100 * mean:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
         cells = [
             name,

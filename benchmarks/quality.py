@@ -26,7 +26,7 @@ def through_the_job(model: str, documents: Sequence[Document]) -> list[Article]:
         records = ({"id": n, "text": d.text, "mentions": d.mentions and _spans(d)} for n, d in enumerate(documents))
         source.write_bytes(b"\n".join(map(orjson.dumps, records)))
         command = [sys.executable, "-m", "ecr", "run", str(source), "--output", str(output), "--model", model]
-        subprocess.run(command, check=True, capture_output=True)
+        subprocess.run([*command, "--keep-duplicates"], check=True, capture_output=True)
         rows = pq.read_table(output / "mentions").to_pylist()
     mentions = defaultdict(list)
     for row in rows:

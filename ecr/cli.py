@@ -19,6 +19,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions
 ModelName = Annotated[str, Option(help="A shipped model's name, or a model folder.")]
 Address = Annotated[str | None, Option(help="A Ray cluster's HOST:PORT, or auto. Default: an embedded Ray.")]
 DataRoot = Annotated[Path, Option(help="The folder that holds the corpora.")]
+FieldName = Annotated[str | None, Option(help="The name of that field in your records.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, with scores from 0 to 1.")]
 PrecisionName = Annotated[Precision | None, Option(help="Default: the fastest that the device has.")]
 
@@ -38,37 +39,66 @@ def _options(
 
 @app.command()
 def run(
-    inputs: Annotated[list[str], Argument(help="JSON Lines, CSV or Parquet files, folders or patterns.")],
-    output: Annotated[Path, Option("--output", "-o", help="The folder for the tables.")],
+    inputs: Annotated[list[str], Argument(help="Files, folders or patterns, local or on S3.")],
+    output: Annotated[str, Option("--output", "-o", help="The folder for the tables, local or on S3.")],
     model: ModelName = "fast",
+    types: Annotated[Path | None, Option(help="A YAML file of your own event types.")] = None,
     workers: Annotated[int | None, Option(min=1, help="Default: one for each GPU, or else each CPU.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Stop after this many records.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the fields, counts and plan, and write nothing.")] = False,
+    keep_duplicates: Annotated[bool, Option("--keep-duplicates", help="Process copies too.")] = False,
+    omit_text: Annotated[bool, Option("--omit-text", help="Leave all article text out of the output.")] = False,
     address: Address = None,
-    text_field: Annotated[str | None, Option(help="The field that holds the text.")] = None,
-    id_field: Annotated[str | None, Option(help="The field that holds the record's id.")] = None,
-    date_field: Annotated[str | None, Option(help="The field that holds the date.")] = None,
+    text_field: FieldName = None,
+    id_field: FieldName = None,
+    date_field: FieldName = None,
+    title_field: FieldName = None,
+    url_field: FieldName = None,
+    outlet_field: FieldName = None,
+    language_field: FieldName = None,
     date_order: Annotated[DateOrder | None, Option(help="How to read a date such as 03/04/2018.")] = None,
     ignore_mentions: Annotated[bool, Option("--ignore-mentions", help="Do not read a mentions field.")] = False,
     encoding: Annotated[str, Option(help="The encoding of text files.")] = "utf-8",
     precision: PrecisionName = None,
     pools: Annotated[Pools, Option(help="One actor pool for all stages, or one for each.")] = "auto",
+    patience: Annotated[float, Option(min=0, help="Stop after this many minutes without progress.")] = 20,
 ) -> None:
     """Find event mentions and their chains in an archive. The same command again resumes."""
     from ecr.archive.options import ReadOptions, check_encoding
+    from ecr.pipeline.dry_run import describe_job
     from ecr.pipeline.job import Job, run_job
     from ecr.pipeline.progress import Progress
+    from ecr.storage.paths import locate
 
     reading = ReadOptions(
         text_field=text_field,
         id_field=id_field,
         date_field=date_field,
+        title_field=title_field,
+        url_field=url_field,
+        outlet_field=outlet_field,
+        language_field=language_field,
         date_order=date_order,
         ignore_mentions=ignore_mentions,
         encoding=check_encoding(encoding),
     )
-    progress = Progress(limit)
-    manifest = run_job(Job(inputs, output, model, reading, precision, limit, workers, pools, address), progress)
-    print(progress.summary(manifest, output))
+    job = Job(
+        inputs=inputs,
+        output=locate(output),
+        model=model,
+        types=types,
+        reading=reading,
+        precision=precision,
+        keep_duplicates=keep_duplicates,
+        omit_text=omit_text,
+        limit=limit,
+        workers=workers,
+        pools=pools,
+        address=address,
+        patience_minutes=patience,
+    )
+    progress = Progress()
+    print(describe_job(job) if dry_run else progress.summary(run_job(job, progress), job.output))
 
 
 @app.command()

@@ -28,6 +28,8 @@ _EMBEDDED_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(512 << 20),
 }
+# Workers run the driver's code, and need no checkout. Weights travel in the object store.
+_OUR_CODE = {"py_modules": [str(Path(__file__).parent)], "excludes": ["shipped/", "__pycache__/"]}
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
@@ -92,7 +94,7 @@ def _connected(address: str) -> Iterator[None]:
                 raise ValueError("give HOST:PORT, or auto")
             socket.create_connection((head.hostname, head.port), timeout=10).close()
         with _quiet_core():
-            ray.init(address, **_QUIET)
+            ray.init(address, runtime_env=dict(_OUR_CODE), **_QUIET)
     except (OSError, ValueError) as error:
         raise UserError(f"no Ray cluster at {address}: {error}") from None
     yield

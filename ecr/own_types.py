@@ -12,6 +12,7 @@ from ecr.errors import UserError
 from ecr.settings import Settings, first_problem, read_yaml
 
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+_PHRASE = 2  # A text of no more words is itself the trigger.
 _MARKED = re.compile(r"\[\s*([^\[\]\s][^\[\]]*?)\s*\]")
 
 
@@ -51,7 +52,7 @@ def illustrations(name: str, own: OwnType) -> list[Document]:
     """Texts that show the type. Their triggers are the name, words in square brackets, or else left to the model."""
     words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower().strip() or name
     texts = [f"[{words}]", *filter(None, [own.description]), *own.examples]
-    return [_unmarked(name, text if "[" in text or len(text.split()) > 2 else f"[{text}]") for text in texts]
+    return [_unmarked(name, text if "[" in text or len(text.split()) > _PHRASE else f"[{text}]") for text in texts]
 
 
 def _unmarked(name: str, marked: str) -> Document:

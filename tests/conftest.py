@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 import ecr
+from ecr.models.folder import read_model
 from ecr.storage import lease, s3_requests
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -60,3 +61,26 @@ def s3(s3_server, monkeypatch):
     s3_server.new_bucket()
     yield s3_server
     s3_requests.client.cache_clear()
+
+
+@pytest.fixture(scope="session")
+def tiny_config(tmp_path_factory):
+    """Trains a random one-layer encoder on the invented articles, which need no data folder."""
+    import safetensors.torch
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("encoder")
+    torch.manual_seed(0)
+    shape = transformers.BertConfig(hidden_size=32, num_hidden_layers=1, num_attention_heads=2, intermediate_size=64)
+    shape.to_json_file(folder / "config.json", use_diff=False)
+    safetensors.torch.save_file(transformers.BertModel(shape).state_dict(), folder / "model.safetensors")
+    (folder / "tokenizer.json").write_bytes(read_model("fast").encoder.tokenizer)
+    return {
+        "model": {"encoder": {"name": str(folder)}, "width": 16, "dropout": 0, "encoder_dropout": 0},
+        "licence": "none",
+        "train": [{"corpus": "invented"}],
+        "epochs": 1,
+        "batch_characters": 2500,
+        "checkpoint_steps": 4,
+    }

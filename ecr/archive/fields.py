@@ -62,6 +62,12 @@ class Fields:
     def is_absent(self, values: Mapping[str, Any], field: str) -> bool:
         return values.keys().isdisjoint(self.names[field])
 
+    def found_in(self, row: Mapping[str, Any]) -> dict[str, list[str]]:
+        """The row's own names for each of our fields."""
+        own = {name: name for name in self.values_of(row)} | {plain_name(name): name for name in row}
+        found = {field: [own[name] for name in names if name in own] for field, names in self.names.items()}
+        return {field: names for field, names in found.items() if names}
+
     def no_text_among(self, names: Iterable[str]) -> BadLayout:
         found = ", ".join(map(repr, names))[:200] or "none"
         return BadLayout(f"no field {self.name_of('text')!r}; found {found}. Name it with --text-field")

@@ -7,7 +7,8 @@ from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
-from ecr.archive.formats.catalogue import FORMATS, is_readable
+from ecr.archive.formats.catalogue import FORMATS, check_installed, is_readable
+from ecr.archive.formats.strays import split_strays
 from ecr.archive.layout import is_output_folder
 from ecr.errors import UserError
 from ecr.storage.paths import AnyPath, locate
@@ -27,19 +28,21 @@ def find_files(inputs: Iterable[str]) -> tuple[list[AnyPath], list[AnyPath]]:
     for name in inputs:
         files = _files_of(name)
         closed = {file for file in files if isinstance(file, Path) and not _opens(file)}
+        is_file = len(files) == 1 and not closed and files[0].resolve() == locate(name).resolve()
         wanted = [file for file in files if file not in closed and is_readable(file)]
+        wanted = wanted if is_file else split_strays(wanted)[0]
         if closed:
             problem = f"{min(closed)} cannot be read: it is a broken link, is not a plain file, or lacks permission"
             if not wanted:
                 raise UserError(problem)
             log.warning("%s. Passing over %d such in %s", problem, len(closed), name)
         if not wanted:
-            is_file = len(files) == 1 and files[0].resolve() == locate(name).resolve()
             raise UserError(f"{name} {'is not a' if is_file else 'holds no'} file of {FORMATS}")
         for file in sorted(wanted, key=_PARTS):
             found.setdefault(_real_name(file, real_folder), file)
         passed_over |= set(files).difference(wanted)
-    return sorted(found.values(), key=_PARTS), sorted(passed_over, key=_PARTS)
+    check_installed(found.values())
+    return sorted(found.values(), key=_PARTS), sorted(passed_over.difference(found.values()), key=_PARTS)
 
 
 def _files_of(name: str) -> list[AnyPath]:

@@ -9,7 +9,7 @@ from ecr.errors import UserError
 from ecr.storage.lease import LEASE
 from ecr.storage.paths import AnyPath, names_in, read_if_there
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 STAGING = ".ecr-unfinished"
 STAGED_MANIFEST = f"{STAGING}/{MANIFEST}"

@@ -24,7 +24,7 @@ from ecr.archive.layout import (
     part_name,
     saved_manifest,
 )
-from ecr.archive.tables import SCHEMAS
+from ecr.archive.tables import SCHEMAS, parquet_bytes
 from ecr.errors import UserError
 from ecr.storage.paths import AnyPath, names_in, read_if_there
 from ecr.storage.writers import writer_for
@@ -41,8 +41,6 @@ class Results:
     first: int
     tables: dict[str, pa.Table]
     tally: Counter[str]
-    digest: str
-    share_read: float
     engine: str = ""
     began: float = 0.0
     """The time at which the model began on them."""
@@ -57,15 +55,15 @@ class Manifest(BaseModel):
     engines: list[str] = []
     inputs: list[str] = []
     passed_over: list[str] = []
+    surveyed: int = 0
+    """How many records the run has seen. Their ids and originals are fixed."""
     input_digest: str = ""
+    settled: int = 0
+    """How many articles had been published when the input last grew."""
     counts: dict[str, int] = Field(default_factory=lambda: dict.fromkeys(_COUNTS, 0))
     totals: dict[str, int] = Field(default_factory=lambda: dict.fromkeys(_TOTALS, 0))
     parts: int = 0
     files: list[str] = []
-
-    def setting(self, name: str) -> Any:
-        """Runs from before copies were looked for processed them all."""
-        return self.settings.get(name, True if name == "keep_duplicates" else None)
 
 
 class OutputFolder:
@@ -77,11 +75,15 @@ class OutputFolder:
 
     def __init__(self, path: AnyPath, fresh: Manifest) -> None:
         self.path, self._writer = path, writer_for(path)
-        self.manifest = _read_manifest(path) or fresh
+        saved = _read_manifest(path)
+        self.manifest = saved if saved and saved.parts else fresh  # A run that published nothing binds no one.
         for name, value in fresh.settings.items():
             if not _allows(self.manifest.settings, name, value):
-                before = self.manifest.setting(name)
-                raise UserError(f"{path} was begun with {name} {before}, not {value}; choose another folder")
+                before = self.manifest.settings.get(name)
+                change = f"another model or other types ({self.manifest.model})" if name == "model_fingerprint" else ""
+                change = change or f"{name} {before}, not {value}"
+                raise UserError(f"{path} was begun with {change}; choose another folder")
+        self.manifest.settings = fresh.settings
         self._unrecorded_parts()
         self._masks = dict.fromkeys(SCHEMAS, 0)
         for table, number in filter(None, map(parse_part, self.manifest.files)):
@@ -101,7 +103,7 @@ class OutputFolder:
         for table, schema in SCHEMAS.items():
             rows = pa.concat_tables([schema.empty_table(), *(result.tables[table] for result in results)])
             if len(rows) or not manifest.parts:
-                self._writer.write(part_name(table, manifest.parts), _parquet(rows), STAGING)
+                self._writer.write(part_name(table, manifest.parts), parquet_bytes(rows), STAGING)
                 manifest.files.append(part_name(table, manifest.parts))
                 self._masks[table] |= 1 << manifest.parts
         for result in results:
@@ -110,7 +112,6 @@ class OutputFolder:
             manifest.counts = {name: manifest.counts[name] + result.tally[name] for name in _COUNTS}
             manifest.totals = {name: manifest.totals[name] + result.tally[name] for name in _TOTALS}
             manifest.engines = sorted({*manifest.engines, result.engine})
-            manifest.input_digest = result.digest
         manifest.parts += 1
         self._save_progress()
 
@@ -172,9 +173,3 @@ def _allows(saved: dict[str, Any], name: str, value: object) -> bool:
     if name in saved:
         return saved[name] == value
     return value is None or value is False or name == "keep_duplicates"
-
-
-def _parquet(rows: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    pq.write_table(rows, sink, compression="zstd")
-    return sink.getvalue().to_pybytes()

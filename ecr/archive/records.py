@@ -1,10 +1,10 @@
 """An input row, once its fields are found and checked."""
 
 import hashlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
+from typing import Any, Self
 
 from ecr.archive.dates import readings
 from ecr.archive.fields import Fields
@@ -40,9 +40,17 @@ class Record:
             return names_english(self.language)
         return self.detected_language in (None, ENGLISH)
 
+    def named(self, article_id: str) -> Self:
+        return replace(self, document=replace(self.document, id=article_id))
 
-def read_record(row: Mapping[str, Any], fields: Fields, proven_order: Callable[[], DateOrder | None]) -> Record:
-    """Raises BadRecord. `proven_order` is asked only for a date that can be read in several ways."""
+
+def unique_id(article_id: str, count: int) -> str:
+    """Records with the same id and text are numbered, in order of file and position."""
+    return f"{article_id}.{count}" if count > 1 else article_id
+
+
+def read_record(row: Mapping[str, Any], fields: Fields, proven_order: DateOrder | None = None) -> Record:
+    """Raises BadRecord. `proven_order` decides a date that can be read in several ways."""
     values = fields.values_of(row)
     text_name, title_name = fields.names["text"][0], fields.names["title"][0]
     if isinstance(page := values.get(text_name), Page):
@@ -51,7 +59,7 @@ def read_record(row: Mapping[str, Any], fields: Fields, proven_order: Callable[[
     given, language = fields.raw(values, "mentions"), fields.string(values, "language")
     days = readings(date_text, fields.date_order) if date_text else {}
     if len(set(days.values())) > 1:
-        order = fields.date_order or proven_order()
+        order = fields.date_order or proven_order
         days = {order: days[order]} if order in days else {}
     article_id = hashlib.sha256(f"{source_id!r}\n{text}".encode()).hexdigest()[:20]
     return Record(

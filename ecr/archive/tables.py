@@ -1,12 +1,14 @@
 """The output tables: their schemas, and their rows."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from ecr.archive.records import Record
-from ecr.archive.stream import Entry
+from ecr.errors import BadRecord
 from ecr.inference.results import Article
 
 _ORIGIN = [("source_file", pa.string()), ("source_position", pa.int64())]
@@ -45,6 +47,14 @@ SCHEMAS = {
 }
 
 
+class Entry(NamedTuple):
+    file: str
+    position: int
+    record: Record | BadRecord
+    status: str
+    duplicate_of: str | None = None
+
+
 def mentions_table(records: Iterable[Record], articles: Iterable[Article]) -> pa.Table:
     rows = [
         {
@@ -77,10 +87,32 @@ def input_tables(entries: Sequence[Entry]) -> dict[str, pa.Table]:
         row: dict[str, Any] = {"source_file": entry.file, "source_position": entry.position}
         if isinstance(record := entry.record, Record):
             row |= {name: getattr(record, name) for name in _RECORD_COLUMNS}
-            status = "processed" if record.is_wanted else "filtered"
-            rows["articles"].append(
-                row | {"article_id": record.document.id, "status": status, "text": record.document.text}
-            )
+            row |= {"article_id": record.document.id, "text": record.document.text}
+            row |= {"status": entry.status, "duplicate_of": entry.duplicate_of}
+            rows["articles"].append(row | {"language": record.language or record.detected_language})
         else:
             rows["rejects"].append(row | {"reason": str(record).encode(errors="replace").decode()})
     return {name: pa.Table.from_pylist(rows[name], SCHEMAS[name]) for name in rows}
+
+
+def without_text(tables: dict[str, pa.Table]) -> dict[str, pa.Table]:
+    """Offsets stay. A reason loses its details, which may quote the record."""
+    articles, mentions, rejects = tables["articles"], tables["mentions"], tables["rejects"]
+    arguments = [[argument | {"text": None} for argument in row] for row in mentions["arguments"].to_pylist()]
+    is_date = pc.is_valid(articles["date"])
+    return {
+        "articles": _with(articles, text=None, title=None, date_text=pc.if_else(is_date, articles["date_text"], None)),
+        "mentions": _with(mentions, trigger=None, core_sentence=None, arguments=arguments),
+        "rejects": _with(rejects, reason=pc.replace_substring_regex(rejects["reason"], r"(?s)(;|: | \().*", "")),
+    }
+
+
+def parquet_bytes(rows: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(rows, sink, compression="zstd")
+    return sink.getvalue().to_pybytes()
+
+
+def _with(table: pa.Table, **changes: Any) -> pa.Table:
+    columns = {name: pa.nulls(len(table), pa.string()) if new is None else new for name, new in changes.items()}
+    return pa.table({name: columns.get(name, table[name]) for name in table.column_names}, table.schema)

@@ -41,6 +41,10 @@ class Engine:
     def __str__(self) -> str:
         return f"{self.device.type} {self.precision}"
 
+    def use_threads(self, threads: int) -> None:
+        """It holds only for the thread that calls this."""
+        torch.set_num_threads(threads)
+
     def resolve(self, documents: Iterable[Document]) -> Iterator[Article]:
         return self.score(self.encode(self.extract(documents)))
 

@@ -71,7 +71,7 @@ def extract(network: Network, documents: Sequence[Document], matcher: TypeMatche
     pieces, triggers, context = reading.pieces, reading.triggers, reading.context
     arguments = _find_arguments(network, reading)
     given_types = [(label and label.type) or None for label in reading.labels]
-    learned = [network.config.type_labels[number] for number in network.typer(context).argmax(1).tolist()]
+    learned = network.predict_types(context)
     types = _given_first(given_types, matcher(reading, learned) if matcher else learned)
     last_piece = (
         pieces.sentence_bounds[pieces.locate(np.add.outer(triggers.characters[:, 1], [-1, 0])).sentence + 1] - 1

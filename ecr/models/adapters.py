@@ -18,7 +18,7 @@ class Adapter(nn.Module):
         return torch.addmm(functional.linear(x, self.weight, self.bias), x @ self.down.T, self.up.T)
 
     def merged(self) -> nn.Linear:
-        linear = nn.Linear(*self.weight.T.shape, device="meta")
+        linear = nn.Linear(self.down.shape[1], len(self.up), device="meta")
         linear.load_state_dict({"weight": self.weight + self.up @ self.down, "bias": self.bias}, assign=True)
         return linear
 

@@ -20,6 +20,8 @@ class Thresholds(Settings):
 
     trigger: float = Field(0.5, gt=0, lt=1)
     argument: float = Field(0.5, gt=0, lt=1)
+    no_type: float = optional(0.0)
+    """How far, in logits, having no type must lead the best type."""
     shortlist: float = -2.5
     """A pair whose cheap score is lower is not scored in full."""
     link: float = 0.0

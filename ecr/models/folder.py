@@ -64,6 +64,11 @@ def shipped_models() -> list[str]:
     return sorted(card.parent.name for card in SHIPPED.glob(f"*/{_CARD}"))
 
 
+def earlier_weights(model: str) -> list[Path]:
+    """The folders of a shipped model as earlier releases had it."""
+    return sorted(SHIPPED.glob(f"earlier/{model}-*")) if model in shipped_models() else []
+
+
 def read_model(model: str | Path, types: TypesSource | None = None) -> ModelFiles:
     """`model` is a shipped model's name, or a folder."""
     card, path = read_card(model), _folder_of(model) / _WEIGHTS

@@ -42,6 +42,11 @@ class Network(nn.Module):
         """The weights that training changes."""
         return {name: weight.detach() for name, weight in self.named_parameters() if weight.requires_grad}
 
+    def predict_types(self, context: Tensor) -> list[str]:
+        logits = self.typer(context)
+        logits[:, 0] -= self.config.thresholds.no_type
+        return [self.config.type_labels[number] for number in logits.argmax(1).tolist()]
+
     def barring_types(self, given: Sequence[str | None], believed: Sequence[str | None]) -> Ints:
         """Numbers for the types that keep mentions apart: those that a user gave or, as in the paper, all."""
         return number_names(given if self.config.resolver.shortlist else believed)

@@ -1,97 +1,115 @@
 """Runs the model's stages in Ray Data's actor pools. Only the actors import torch."""
 
 import os
-import pickle
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import ray
 
-from ecr.archive.records import Record
 from ecr.choices import Precision
+from ecr.errors import UserError
 from ecr.models.folder import ModelFiles
 from ecr.pipeline.plan import Pool
+from ecr.pipeline.quarantine import Quarantine, surviving_lack_of_memory
+from ecr.pipeline.work import Work, unwrap, wrap
+
+if TYPE_CHECKING:
+    from ecr.inference.engine import Engine
+
+_RESTARTS, _RESTARTS_IN_QUARANTINE = 3, 30
 
 
 @dataclass(frozen=True)
-class Work:
-    """Some records on their way through the stages."""
+class Assignment:
+    """What the pools are to do."""
 
-    records: list[Record]
-    context: Any = None
-    """The caller's own, passed on untouched."""
-    state: Any = None
-    """The last stage's results."""
-    engine: str = ""
-    began: float = 0.0
+    model: "ray.ObjectRef[ModelFiles]"
+    """In the object store, so it reaches each node once."""
+    precision: Precision | None
+    start: Callable[[pa.Table], Work]
+    """Makes work of input rows."""
+    finish: Callable[[Work], pa.Table]
+    """Makes output rows of resolved work."""
+    quarantine: Quarantine | None = None
+    """A supervised job has one. A user's own dataset does not."""
 
+    def load_engine(self, device: str | None, threads: int) -> "Engine":
+        import torch
 
-def wrap(value: object) -> pa.Table:
-    """A block of one row, so that Ray never splits what belongs together. It passes only between our own stages."""
-    return pa.table({"value": pa.array([pickle.dumps(value)], pa.large_binary())})
+        from ecr.inference.engine import Engine
 
-
-def unwrap(block: pa.Table) -> Any:
-    return pickle.loads(block["value"][0].as_buffer())
+        os.environ["RAYON_NUM_THREADS"] = str(threads)  # The tokenizer's.
+        torch.set_num_threads(threads)
+        return Engine(ray.get(self.model), device, self.precision)
 
 
 class Stages:
-    def __init__(
-        self,
-        model: "ray.ObjectRef[ModelFiles]",
-        pool: Pool,
-        precision: Precision | None,
-        start: Callable[[pa.Table], Work],
-        finish: Callable[[Work], pa.Table],
-    ) -> None:
-        from ecr.inference.engine import Engine
+    def __init__(self, assignment: Assignment, pool: Pool) -> None:
+        self.assignment, self.pool = assignment, pool
+        with suppress(UserError):  # The first call meets it again, and reports it.
+            self.engine.use_threads(pool.threads)
 
-        os.environ["RAYON_NUM_THREADS"] = str(pool.threads)  # The tokenizer's.
-        self.engine = Engine(ray.get(model), None if pool.gpus else "cpu", precision)
-        self.pool, self.start, self.finish = pool, start, finish
+    @cached_property
+    def engine(self) -> "Engine":
+        return self.assignment.load_engine(None if self.pool.gpus else "cpu", self.pool.threads)
 
     def __call__(self, block: pa.Table) -> pa.Table:
-        import torch
+        try:
+            return self._pass_on(block)
+        except UserError as error:
+            if not self.assignment.quarantine:
+                raise
+            return wrap(error)
 
-        torch.set_num_threads(self.pool.threads)  # Here, since it holds only for the thread that sets it.
-        work = self.start(block)
-        began = work.began or time.time()
-        state = [record.document for record in work.records] if work.state is None else work.state
+    def _pass_on(self, block: pa.Table) -> pa.Table:
+        self.engine.use_threads(self.pool.threads)
+        work: Work = self.assignment.start(block) if self.pool.is_first else unwrap(block)
+        if not work.is_resolved:
+            work = self._guarded(replace(work, engine=str(self.engine), began=work.began or time.time()))
+        return self.assignment.finish(work) if self.pool.is_last else wrap(work)
+
+    def _guarded(self, work: Work) -> Work:
+        documents, quarantine = [record.document for record in work.records], self.assignment.quarantine
+        state = documents if self.pool.is_first else work.state
+        if not quarantine:
+            return replace(work, state=self._run(state))
+        with quarantine.signed_for(f"work {work.number}") as deaths:
+            if not deaths:
+                with surviving_lack_of_memory():
+                    return replace(work, state=self._run(state))
+            outcomes = quarantine.one_by_one(lambda document: next(self.engine.resolve([document])), documents)
+        return replace(work, state=outcomes, is_resolved=True)
+
+    def _run(self, state: Any) -> list[Any]:
         for stage in self.pool.stages:
             state = getattr(self.engine, stage)(state)
-        return self.finish(replace(work, state=list(state), engine=str(self.engine), began=began))
+        return list(state)
 
 
 def add_pools(
-    dataset: ray.data.Dataset,
-    model: ModelFiles,
-    pools: Sequence[Pool],
-    precision: Precision | None,
-    *,
-    rows: int,
-    start: Callable[[pa.Table], Work],
-    finish: Callable[[Work], pa.Table],
-) -> ray.data.Dataset:
-    """`start` makes work of `rows` input rows, and `finish` makes output rows of the work whose state is articles."""
-    shared = ray.put(model)  # Reaches each node once.
+    dataset: "ray.data.Dataset", assignment: Assignment, pools: Sequence[Pool], rows: int
+) -> "ray.data.Dataset":
+    """The first pool takes `rows` input rows at a time."""
     warnings.filterwarnings(
         "ignore", "`ray_remote_args` is deprecated", module=__name__
     )  # Nothing else bounds retries.
+    restarts = _RESTARTS_IN_QUARANTINE if assignment.quarantine else _RESTARTS
     for pool in pools:
-        is_first, is_last = pool is pools[0], pool is pools[-1]
         dataset = dataset.map_batches(
             Stages,
-            fn_constructor_args=(shared, pool, precision, start if is_first else unwrap, finish if is_last else wrap),
-            batch_size=rows if is_first else 1,
+            fn_constructor_args=(assignment, pool),
+            batch_size=rows if pool.is_first else 1,
             batch_format="pyarrow",
             compute=ray.data.ActorPoolStrategy(size=pool.size, max_tasks_in_flight_per_actor=2),
             num_cpus=pool.cpus,
             num_gpus=pool.gpus,
-            max_restarts=3,
-            max_task_retries=3,
+            max_restarts=restarts,
+            max_task_retries=restarts,
         )
     return dataset

@@ -14,8 +14,9 @@ from ecr.choices import Pools, Precision
 from ecr.errors import BadRecord, EmptyText, UserError
 from ecr.models.folder import read_model
 from ecr.own_types import TypesSource
-from ecr.pipeline.actors import Work, add_pools
+from ecr.pipeline.actors import Assignment, add_pools
 from ecr.pipeline.plan import Devices, plan_pools
+from ecr.pipeline.work import Work
 
 _CPU_ROWS, _GPU_ROWS = 32, 512
 
@@ -42,16 +43,15 @@ def resolve_dataset(
     start = partial(_start, Fields(ReadOptions(text_field=text_field, id_field=id_field)))
     # Small blocks reach all actors, even if the dataset came as one.
     blocks = articles.repartition(target_num_rows_per_block=rows)
-    return add_pools(
-        blocks, files, plan_pools(devices, workers, pools), precision, rows=rows, start=start, finish=_finish
-    )
+    assignment = Assignment(ray.put(files), precision, start, _finish)
+    return add_pools(blocks, assignment, plan_pools(devices, workers, pools), rows)
 
 
 def _start(fields: Fields, block: pa.Table) -> Work:
     records = []
     for row in block.to_pylist():
         try:
-            records.append(read_record(row, fields, proven_order=lambda: None))
+            records.append(read_record(row, fields))
         except EmptyText:
             continue
         except BadRecord as error:

@@ -1,119 +1,152 @@
 """The main job: an archive in, tables out."""
 
 import logging
+import math
 import time
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import islice
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from ecr.archive.files import find_files
+from ecr.archive.layout import saved_manifest
 from ecr.archive.options import ReadOptions
 from ecr.archive.output import Manifest, OutputFolder, Results
-from ecr.archive.stream import Archive, Entry
+from ecr.archive.stream import Archive
 from ecr.choices import Pools, Precision
 from ecr.cluster import ray_session
-from ecr.errors import UserError
-from ecr.models.folder import ModelFiles, read_model
-from ecr.pipeline.plan import Devices, plan_pools
+from ecr.models.folder import ModelFiles, earlier_weights, read_model
+from ecr.pipeline.intake import earlier_first, scratch_for, settled_articles, survey_input
 from ecr.pipeline.progress import Progress
-from ecr.ragged import under_budget
+from ecr.pipeline.tasks import spread_map
 from ecr.storage.claim import claim
+from ecr.storage.paths import AnyPath
+from ecr.survey.roster import Roster
+from ecr.survey.segments import Segments
 
 log = logging.getLogger(__name__)
 
-_CPU_SHARD, _GPU_SHARD = 64_000, 2_000_000  # In characters.
-_PUBLISH_SECONDS = 20
-_PUBLISH_BYTES = 128 << 20
+_CPU_SHARD, _GPU_SHARD, _SMALLEST_SHARD = 64_000, 2_000_000, 8000  # In characters.
+_WORTH_A_WORKER = 64_000
+_FEWEST_SHARDS, _FEWEST_PARTS = 32, 8
+_PUBLISH_SECONDS = 15
+_PUBLISH_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
 class Job:
     inputs: Sequence[str]
-    output: Path
-    model: str
-    reading: ReadOptions
-    precision: Precision | None
-    limit: int | None
-    workers: int | None
-    pools: Pools
-    address: str | None
+    output: AnyPath
+    model: str = "fast"
+    types: Path | None = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    precision: Precision | None = None
+    keep_duplicates: bool = False
+    omit_text: bool = False
+    limit: int | None = None
+    workers: int | None = None
+    pools: Pools = "auto"
+    address: str | None = None
+    patience_minutes: float = 20
+
+    def settings(self, model: ModelFiles) -> dict[str, Any]:
+        """All that changes the results."""
+        choices = {"precision": self.precision, "keep_duplicates": self.keep_duplicates, "omit_text": self.omit_text}
+        return {"model_fingerprint": model.fingerprint, **choices, **self.reading.model_dump()}
+
+    def workers_for(self, size: int) -> int:
+        """A small input is not worth starting every worker."""
+        return self.workers or max(math.ceil(size / _WORTH_A_WORKER), 1)
 
 
 def run_job(job: Job, progress: Progress) -> Manifest:
     """Does what the output folder does not hold yet."""
     files, passed_over = find_files(job.inputs)
-    model = read_model(job.model)
+    model = read_model(job.model, job.types)
     Archive(files, job.reading).check_layout()
-    settings = {"model_fingerprint": model.fingerprint, "precision": job.precision, **job.reading.model_dump()}
-    with claim(job.output):
-        output = OutputFolder(job.output, Manifest(model=job.model, settings=settings))
+    with claim(job.output), scratch_for(str(job.output.resolve())) as scratch, ray_on_demand(job) as connect:
+        model = as_begun(model, job)
+        output = OutputFolder(job.output, Manifest(model=job.model, settings=job.settings(model)))
         manifest = output.manifest
-        archive = Archive(_earlier_first(files, manifest, job.output), job.reading)
-        has_more = _check_unchanged(archive, manifest, job, progress)
+        archive = Archive(earlier_first(files, manifest, job.output), job.reading)
+        if job.address:
+            connect()
+        segments = Segments(archive, not job.keep_duplicates, output, partial(spread_map, connect))
+        findings = survey_input(archive, segments, output, job.limit, scratch)
         manifest.inputs, manifest.passed_over = list(map(str, archive.files)), list(map(str, passed_over))
-        if has_more:
-            with ray_session(job.address, share_home=False):  # Workers are sent all that they need.
-                output.begin()
-                _publish(_results(job, archive, model, manifest.counts["read"]), output, progress)
-        else:
-            output.begin()
+        output.begin()
+        if (done := manifest.counts["read"]) < (stop := min(job.limit or findings.records, findings.records)):
+            with closing(Roster(archive, scratch)) as roster:
+                roster.settle(settled_articles(output))
+                roster.draw_up(findings)
+                connect()
+                _process(job, model, archive, roster, output, progress, done, stop)
         output.finish()
     return manifest
 
 
-def _earlier_first(files: Sequence[Path], manifest: Manifest, output: Path) -> list[Path]:
-    """Files that are new to a resumed run are read after those that it knew."""
-    given = {file.resolve(): file for file in files}
-    earlier = [Path(name) for name in manifest.inputs] if manifest.counts["read"] else []
-    for file in earlier:
-        if not given.pop(file.resolve(), None):
-            raise UserError(f"{output} was begun with the input {file}; give that too, or choose another folder")
-    return [*earlier, *given.values()]
+def as_begun(model: ModelFiles, job: Job) -> ModelFiles:
+    """A run that began with a shipped model goes on with the same weights, also when a release has newer ones."""
+    fingerprint = (saved_manifest(job.output) or {}).get("settings", {}).get("model_fingerprint")
+    for folder in earlier_weights(job.model) if fingerprint not in (None, model.fingerprint) else ():
+        if (earlier := read_model(folder, job.types)).fingerprint == fingerprint:
+            log.info("Going on with %s, with which the run began", folder.name)
+            return earlier
+    return model
 
 
-def _check_unchanged(archive: Archive, manifest: Manifest, job: Job, progress: Progress) -> bool:
-    """Reads past what is done, and says whether there is more to do."""
-    entries, done = archive.entries(), manifest.counts["read"]
-    if done:
-        log.info("%s already holds %s records; checking them against the input", job.output, f"{done:,}")
-        last = deque(islice(entries, done), maxlen=1)
-        if not last or last[0].digest != manifest.input_digest:
-            raise UserError(f"the input has changed since {job.output} was begun; choose another folder")
-        progress.resume(done, last[0].share_read)
-    return (job.limit is None or done < job.limit) and next(entries, None) is not None
+@contextmanager
+def ray_on_demand(job: Job) -> Iterator[Callable[[], object]]:
+    """Yields a function that starts Ray, or joins it, on its first call."""
+    with ExitStack() as stack:
+        yield cache(lambda: stack.enter_context(ray_session(job.address, share_home=False)))
 
 
-def _shards(archive: Archive, done: int, limit: int | None, size: int) -> Iterator[list[Entry]]:
-    return under_budget(islice(archive.entries(), done, limit), lambda entry: entry.size, size)
+def _process(
+    job: Job,
+    model: ModelFiles,
+    archive: Archive,
+    roster: Roster,
+    output: OutputFolder,
+    progress: Progress,
+    done: int,
+    stop: int,
+) -> None:
+    import ray  # These are slow to import, so they come after the checks.
+
+    from ecr.pipeline.actors import Assignment
+    from ecr.pipeline.shards import cut_shards, finish_shard, start_shard
+    from ecr.pipeline.supervisor import Supervisor
+
+    left = roster.tally(done, stop)
+    start, finish = partial(start_shard, archive.fields), partial(finish_shard, job.omit_text)
+    assignment = Assignment(ray.put(model), job.precision, start, finish)
+    supervisor = Supervisor(assignment, job.workers_for(left["size"]), job.pools, 60 * job.patience_minutes)
+
+    def shard_size() -> int:
+        fair = max((left["size"] + 100 * left["read"]) // _FEWEST_SHARDS, _SMALLEST_SHARD)
+        return min(fair, _GPU_SHARD if supervisor.devices.gpus else _CPU_SHARD)
+
+    progress.begin(done, left, supervisor.actors)
+    with closing(supervisor.results(cut_shards(archive, roster, done, stop, shard_size))) as results:
+        _publish(results, output, progress, left["read"] / _FEWEST_PARTS)
 
 
-def _results(job: Job, archive: Archive, model: ModelFiles, done: int) -> Iterator[Results]:
-    from ecr.pipeline.shards import stream_results  # Slow to import, so it comes after the checks.
-
-    devices = Devices.of_cluster()
-    shards = partial(_shards, archive, done, job.limit, _GPU_SHARD if devices.gpus else _CPU_SHARD)
-    workers = job.workers or devices.most_workers
-    if workers > devices.most_workers:
-        log.info("There is room for %d workers, not %d", devices.most_workers, workers)
-    elif not (job.workers or done):  # A small input is not worth starting every worker.
-        workers = sum(1 for _ in islice(shards(), workers))
-    pools = plan_pools(devices, workers, job.pools)
-    log.info("Starting actors (%s)", "; ".join(map(str, pools)))
-    return stream_results(shards, model, pools, job.precision)
-
-
-def _publish(results: Iterable[Results], output: OutputFolder, progress: Progress) -> None:
+def _publish(results: Iterable[Results | None], output: OutputFolder, progress: Progress, most_records: float) -> None:
     waiting: list[Results] = []
-    size, since = 0, time.monotonic()
+    held: Counter[str] = Counter()
+    since = time.monotonic()
     for result in results:
-        waiting.append(result)
-        size += sum(table.nbytes for table in result.tables.values())
         progress.advance(result)
-        if size >= _PUBLISH_BYTES or time.monotonic() - since >= _PUBLISH_SECONDS:
+        if result:
+            waiting.append(result)
+            held.update(read=result.tally["read"], bytes=sum(table.nbytes for table in result.tables.values()))
+        is_due = time.monotonic() - since >= _PUBLISH_SECONDS
+        if waiting and (is_due or held["bytes"] >= _PUBLISH_BYTES or held["read"] >= most_records):
             output.publish(waiting)
-            waiting, size, since = [], 0, time.monotonic()
+            waiting, held, since = [], Counter(), time.monotonic()
     if waiting:
         output.publish(waiting)

@@ -43,6 +43,14 @@ class Pool:
     gpus: float
     threads: int
 
+    @property
+    def is_first(self) -> bool:
+        return "extract" in self.stages
+
+    @property
+    def is_last(self) -> bool:
+        return "score" in self.stages
+
     def __str__(self) -> str:
         return f"{'+'.join(self.stages)}: {self.size} x " + (
             f"{self.gpus:g} GPU" if self.gpus else f"{self.threads} CPU"

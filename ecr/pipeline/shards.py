@@ -1,92 +1,87 @@
-"""Streams an archive through the actor pools, in bounded shards whose results come back in order."""
+"""A shard is some consecutive records. It travels through the pools as one block, and comes back as table rows."""
 
-import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import ray
-from ray.data.block import BlockMetadata
-from ray.exceptions import OutOfMemoryError, RayActorError, WorkerCrashedError
 
+from ecr.archive.fields import Fields
 from ecr.archive.output import Results
 from ecr.archive.records import Record
-from ecr.archive.stream import Entry
-from ecr.archive.tables import input_tables, mentions_table
-from ecr.choices import Precision
-from ecr.errors import UserError
-from ecr.models.folder import ModelFiles
-from ecr.pipeline.actors import Work, add_pools, unwrap, wrap
-from ecr.pipeline.plan import Pool
+from ecr.archive.stream import Archive, RawRow
+from ecr.archive.tables import Entry, input_tables, mentions_table, without_text
+from ecr.choices import DateOrder
+from ecr.errors import BadRecord, UserError
+from ecr.pipeline.work import Work, unwrap, wrap
+from ecr.survey.roster import Fate, Roster
+from ecr.survey.scan import fingerprint
 
-_WAITING_BYTES_PER_ACTOR = 64 << 20
-
-Shards = Callable[[], Iterator[list[Entry]]]
-
-
-class ShardSource(ray.data.Datasource):
-    """One task reads the whole archive, since an article's id depends on the copies before it."""
-
-    def __init__(self, shards: Shards) -> None:
-        super().__init__()
-        self._shards = shards
-
-    def estimate_inmemory_data_size(self) -> None:
-        return None
-
-    def get_read_tasks(self, parallelism: int, *_: Any, **__: Any) -> list[ray.data.ReadTask]:
-        shards = self._shards
-        unknown = BlockMetadata(num_rows=None, size_bytes=None, input_files=None, exec_stats=None)
-        return [ray.data.ReadTask(lambda: (wrap(_start(shard)) for shard in shards()), unknown)]
+_RECORD_COST = 50
+_BYTES_PER_CHARACTER = 16  # Reading that many costs no more than the model's work on one.
 
 
-def stream_results(
-    shards: Shards, model: ModelFiles, pools: Sequence[Pool], precision: Precision | None
-) -> Iterator[Results]:
-    logging.getLogger("ray.data").setLevel(logging.CRITICAL)  # What fails is raised, and need not be logged too.
-    here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}  # Other nodes may not see the files.
-    dataset = ray.data.read_datasource(ShardSource(shards), override_num_blocks=1, num_cpus=0, label_selector=here)
-    context = dataset.context
-    context.enable_progress_bars = context.print_on_execution_start = False
-    context.execution_options.preserve_order = True
-    waiting = _WAITING_BYTES_PER_ACTOR * sum(pool.size for pool in pools)  # Keeps the reader from running far ahead.
-    context.execution_options.resource_limits = ray.data.ExecutionResources.for_limits(object_store_memory=waiting)
-    context.target_max_block_size = 1  # Each shard goes on at once, as a block of its own.
-    dataset = add_pools(dataset, model, pools, precision, rows=1, start=unwrap, finish=_finish)
-    try:
-        yield from map(unwrap, dataset.iter_batches(batch_size=1, batch_format="pyarrow", prefetch_batches=0))
-    except (RayActorError, OutOfMemoryError, WorkerCrashedError) as error:
-        cause = str(error).strip().splitlines()[-1]
-        raise UserError(
-            f"workers keep dying ({cause}); the same command resumes, and fewer --workers need less memory"
-        ) from None
+@dataclass(frozen=True)
+class Shard:
+    rows: list[tuple[RawRow, Fate]]
+    files: dict[int, tuple[str, DateOrder | None]]
+    """Each one's name, and the order that its dates prove."""
 
 
-def _start(shard: Sequence[Entry]) -> Work:
-    records = [entry.record for entry in shard if isinstance(entry.record, Record)]
-    wanted = [record for record in records if record.is_wanted]
-    tally = Counter(
-        read=len(shard),
-        processed=len(wanted),
-        filtered=len(records) - len(wanted),
-        rejected=len(shard) - len(records),
-        unread_dates=sum(bool(record.date_text and not record.date) for record in records),
-    )
-    return Work(
-        wanted, context=Results(shard[0].number, input_tables(shard), tally, shard[-1].digest, shard[-1].share_read)
-    )
+def cut_shards(archive: Archive, roster: Roster, first: int, stop: int, size: Callable[[], int]) -> Iterator[Shard]:
+    """`size` gives the budget in characters, which follows the cluster's devices."""
+    raw_rows, shard, spent = archive.rows(roster.place_of(first)), Shard([], {}), 0
+    for fate in roster.fates(first, stop):
+        if not (row := next(raw_rows, None)):
+            raise _changed(archive.name_of(-1))
+        cost = _RECORD_COST + fate.size + len(row.data) // _BYTES_PER_CHARACTER
+        if shard.rows and spent + cost > size():
+            yield shard
+            shard, spent = Shard([], {}), 0
+        shard.rows.append((row, fate))
+        spent += cost
+        if (file := row.place.file) not in shard.files:
+            shard.files[file] = archive.name_of(file), roster.date_orders.get(file)
+    yield shard
 
 
-def _finish(work: Work) -> pa.Table:
-    results: Results = work.context
-    mentions = mentions_table(work.records, work.state)
-    tally = results.tally + Counter(
-        words=sum(len(record.document.text.split()) for record in work.records),
+def start_shard(fields: Fields, block: pa.Table) -> Work:
+    shard: Shard = unwrap(block)
+    entries = []
+    for row, fate in shard.rows:
+        name, order = shard.files[row.place.file]
+        record = row.parse(fields, order)
+        if fingerprint(row.position, record) != fate.fingerprint:
+            raise _changed(name)
+        if isinstance(record, Record) and fate.article_id:
+            record = record.named(fate.article_id)
+        entries.append(Entry(name, row.position, record, fate.status, fate.duplicate_of))
+    records = [entry.record for entry in entries if isinstance(entry.record, Record) and entry.status == "processed"]
+    return Work(records, number=shard.rows[0][1].number, context=entries)
+
+
+def finish_shard(omits_text: bool, work: Work) -> pa.Table:
+    outcomes = {record.document.id: outcome for record, outcome in zip(work.records, work.state, strict=True)}
+    entries: list[Entry] = work.context
+    for number, entry in enumerate(entries):
+        if isinstance(entry.record, Record) and isinstance(error := outcomes.get(entry.record.document.id), BadRecord):
+            entries[number] = Entry(entry.file, entry.position, error, "rejected")
+    records = [record for record in work.records if not isinstance(outcomes[record.document.id], BadRecord)]
+    mentions = mentions_table(records, [outcomes[record.document.id] for record in records])
+    tally = Counter(entry.status for entry in entries) + Counter(
+        read=len(entries),
+        size=sum(record.document.size for record in work.records),
+        words=sum(len(record.document.text.split()) for record in records),
         mentions=len(mentions),
         chains=pc.count_distinct(mentions["chain_id"]).as_py(),
+        unread_dates=sum(isinstance(r := e.record, Record) and bool(r.date_text and not r.date) for e in entries),
     )
-    tables = results.tables | {"mentions": mentions}
-    return wrap(replace(results, tables=tables, tally=tally, engine=work.engine, began=work.began))
+    tables = input_tables(entries) | {"mentions": mentions}
+    return wrap(
+        Results(work.number or 0, without_text(tables) if omits_text else tables, tally, work.engine, work.began)
+    )
+
+
+def _changed(name: str) -> UserError:
+    return UserError(f"{name} changed while the job was running")

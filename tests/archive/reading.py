@@ -19,7 +19,7 @@ def records(path, content=None, **options):
         assert position not in found
         row = pickle.loads(pickle.dumps(row))
         try:
-            found[position] = str(row) if isinstance(row, BadRecord) else read_record(row, fields, lambda: None)
+            found[position] = str(row) if isinstance(row, BadRecord) else read_record(row, fields)
         except BadRecord as error:
             found[position] = str(error)
     return found

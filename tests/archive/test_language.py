@@ -33,7 +33,7 @@ ENGLISH = [
 
 
 def read(text, **row):
-    return read_record({"text": text, **row}, Fields(ReadOptions()), lambda: None)
+    return read_record({"text": text, **row}, Fields(ReadOptions()))
 
 
 @pytest.mark.parametrize("language", FOREIGN)

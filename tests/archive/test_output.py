@@ -33,7 +33,7 @@ def path(request, tmp_path):
 def results(number):
     tables = {name: pa.Table.from_pylist([{"source_position": number}], schema) for name, schema in SCHEMAS.items()}
     tables["rejects"] = tables["rejects"].slice(1)
-    return Results(number, tables, Counter(read=1), digest=str(number), share_read=0)
+    return Results(number, tables, Counter(read=1))
 
 
 def opened(path, **settings):
@@ -123,9 +123,8 @@ def test_an_unfinished_folder_whose_manifest_lists_its_files_resumes(tmp_path):
 
 def test_settings_that_are_newer_than_the_folder(tmp_path):
     run(tmp_path)
-    for keep in (False, True, False):
-        run(tmp_path, keep_duplicates=keep, omit_text=False, language=None)
-    assert opened(tmp_path).manifest.setting("keep_duplicates") is True
+    for keep in (False, True):
+        assert opened(tmp_path, keep_duplicates=keep, omit_text=False, language=None).manifest.parts == 2
     with pytest.raises(UserError, match="begun with omit_text"):
         opened(tmp_path, omit_text=True)
 

@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import json
+import sys
+from contextlib import closing
 from datetime import date, datetime
 
 import pyarrow as pa
@@ -16,6 +18,11 @@ from ecr.archive.options import ReadOptions
 from ecr.archive.records import Record
 from ecr.archive.stream import Archive
 from ecr.errors import UserError
+from ecr.pipeline.intake import scratch_for
+from ecr.pipeline.shards import cut_shards, start_shard
+from ecr.pipeline.work import wrap
+from ecr.survey.roster import Roster
+from ecr.survey.segments import Segments
 
 ROWS = [["1", "2018-03-04", 'Fire, "big" one;\r\nat a café\tnow.'], ["007", "2018-03-25", "A strike."]]
 CLEAN = [("1", date(2018, 3, 4), ROWS[0][2]), ("007", date(2018, 3, 25), ROWS[1][2])]
@@ -34,7 +41,12 @@ def lines(*rows):
 def entries(path, content=None, **options):
     if content is not None:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return list(Archive([path], ReadOptions(**options)).entries())
+    archive = Archive([path], ReadOptions(**options))
+    with scratch_for() as scratch, closing(Roster(archive, scratch)) as roster:
+        roster.draw_up(Segments(archive, False, None).read(None))
+        stop = roster.tally(0, sys.maxsize)["read"]
+        shards = cut_shards(archive, roster, 0, stop, lambda: 10_000) if stop else ()
+        return [entry for shard in shards for entry in start_shard(archive.fields, wrap(shard)).context]
 
 
 def read(*arguments, **options):

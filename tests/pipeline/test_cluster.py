@@ -1,50 +1,92 @@
-"""A cluster of several nodes, whose GPUs are declared but need not exist."""
+"""A head with the job server, and nodes that come and go. Their GPUs are declared but need not exist."""
 
 import importlib.util
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import jsonschema
-import pyarrow.parquet as pq
 import pytest
 import yaml
 
+import ecr
 from ecr.cluster import embedded_environment
+from jobs import STAND_IN, finish, numbered, start, tables, wait_until, write_lines
 
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.fixture
-def address():
+@pytest.fixture(scope="module")
+def head():
     home = os.environ["HOME"]
     with embedded_environment():
         from ray.cluster_utils import Cluster
 
         cluster = Cluster()
         try:
-            for resources in ({"num_cpus": 0}, {"num_cpus": 1, "num_gpus": 1}, {"num_cpus": 1, "num_gpus": 2}):
-                cluster.add_node(**resources, node_ip_address="127.0.0.1", include_dashboard=False)
+            cluster.add_node(num_cpus=0, node_ip_address="127.0.0.1", dashboard_host="127.0.0.1", dashboard_port=0)
             os.environ["HOME"] = home
-            yield cluster.address
+            yield cluster
         finally:
             cluster.shutdown()
 
 
-def test_three_pools_on_a_clusters_gpus(address, model, texts, tmp_path):
-    job = [sys.executable, ROOT / "jobs" / "run.py", ROOT / "examples" / "articles.jsonl", "--output", tmp_path]
+@pytest.fixture
+def add_node(head):
+    yield lambda gpus, cpus=1: head.add_node(num_cpus=cpus, num_gpus=gpus, node_ip_address="127.0.0.1")
+    for node in list(head.worker_nodes):
+        head.remove_node(node)
+
+
+def submit(head, folder, *command):
+    """From a working folder that holds the entry points and no checkout."""
+    shutil.copytree(ROOT / "jobs", folder / "jobs")
+    ray = [Path(sys.executable).with_name("ray"), "job", "submit", "--address", f"http://{head.head_node.webui_url}"]
     done = subprocess.run(
-        [*job, "--address", address, "--pools", "separate", "--workers", "3"],
-        capture_output=True,
-        text=True,
-        timeout=300,
+        [*ray, "--working-dir", folder, "--", sys.executable, *command], capture_output=True, text=True, timeout=300
     )
-    assert done.returncode == 0, done.stderr
-    assert "extract: 1 x 1 GPU; encode: 1 x 1 GPU; score: 1 x 1 GPU" in done.stderr
-    expected = [mention.core_sentence for article in model.resolve(texts) for mention in article.mentions]
-    assert pq.read_table(tmp_path / "mentions")["core_sentence"].to_pylist() == expected
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_a_submitted_job_on_three_pools_gives_the_rows_of_one_model(head, add_node, model, texts, tmp_path):
+    add_node(gpus=1), add_node(gpus=2)
+    options = ["--output", tmp_path / "out", "--pools", "separate", "--workers", "3"]
+    printed = submit(head, tmp_path / "work", "jobs/run.py", ROOT / "examples" / "articles.jsonl", *options)
+    assert "extract: 1 x 1 GPU; encode: 1 x 1 GPU; score: 1 x 1 GPU" in printed
+    found = [
+        (row["core_sentence"], int(row["chain_id"].rpartition("c")[2])) for row in tables(tmp_path / "out")["mentions"]
+    ]
+    assert found == [(m.core_sentence, m.chain) for article in model.resolve(texts) for m in article.mentions]
+
+
+def test_submitted_training(head, add_node, tiny_config, tmp_path):
+    add_node(gpus=0, cpus=2)
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(tiny_config))
+    options = ["--data", tmp_path, "--output", tmp_path / "model", "--max-steps", "2"]
+    submit(head, tmp_path / "work", "jobs/train.py", tmp_path / "config.yaml", *options)
+    assert ecr.load(tmp_path / "model").resolve(["A fire."])[0].text == "A fire."
+
+
+def test_pools_wait_for_a_node_grow_with_another_and_survive_losing_the_first(head, add_node, tmp_path):
+    source = write_lines(tmp_path / "a.jsonl", numbered(1600, "PAUSE 0.02"))
+    process = start(STAND_IN, source, "-o", tmp_path / "out", "--address", head.address, "--workers", 2)
+
+    def published(parts):
+        wait_until(lambda: len(list(tmp_path.glob("out/articles/*"))) >= parts, process)
+
+    wait_until((tmp_path / "out" / ".ecr-unfinished").exists, process)
+    first = add_node(gpus=1)
+    published(1)
+    add_node(gpus=1)
+    published(4)
+    head.remove_node(first, allow_graceful=False)
+    plans = [line.split(": ")[1] for line in finish(process).splitlines() if line.startswith("Starting actors")]
+    assert (plans[0], plans[1], plans[-1]) == ("1 x 1 GPU)", "2 x 1 GPU)", "1 x 1 GPU)")
+    assert [row["source_id"] for row in tables(tmp_path / "out")["mentions"]] == list(map(str, range(1600)))
 
 
 def test_the_launchers_config_fits_rays_schema():
@@ -52,3 +94,5 @@ def test_the_launchers_config_fits_rays_schema():
     schema = json.loads((folder / "autoscaler" / "ray-schema.json").read_text())
     config = yaml.safe_load((ROOT / "cluster.yaml").read_text())
     assert list(jsonschema.Draft7Validator(schema).iter_errors(config)) == []
+    assert config["provider"]["use_internal_ips"]
+    assert not any("0.0.0.0" in command for command in config["head_start_ray_commands"])

@@ -1,6 +1,7 @@
 """The dataset function, and jobs that join a Ray that is already running."""
 
 import json
+import sys
 
 import pyarrow.parquet as pq
 import pytest
@@ -10,19 +11,16 @@ from ecr.archive.tables import SCHEMAS
 from ecr.cli import main
 
 
-@pytest.fixture(scope="module")
-def ray():
-    with ecr.ray_session():
-        import ray
-
-        yield ray
+@pytest.fixture
+def ray(local_ray):
+    return sys.modules["ray"]
 
 
 def test_a_dataset_gives_the_rows_of_the_job(ray, records, tmp_path):
     rows = [record | {"id": str(number)} for number, record in enumerate(records * 14)]
     rows[3]["text"] = ""
     (tmp_path / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    run = ["run", str(tmp_path / "a.jsonl"), "--output", str(tmp_path / "out"), "--workers", "1"]
+    run = ["run", str(tmp_path / "a.jsonl"), "--output", str(tmp_path / "out"), "--workers", "1", "--keep-duplicates"]
     assert main([*run, "--limit", "7"]) == 0
     assert pq.read_table(tmp_path / "out" / "articles").num_rows == 6
     assert main(run) == 0

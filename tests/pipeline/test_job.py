@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from ipaddress import ip_address
 
 import psutil
@@ -13,29 +12,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from ecr.archive.tables import SCHEMAS
-from ecr.claim import claim
 from ecr.cli import main
+from ecr.storage.claim import claim
+from jobs import REAL, finish, start, tables, wait_until
 
-COPIES = 50
-# Publishes every shard at once, so that a short run has several parts.
-EAGER = "import ecr.pipeline.job as job; job._PUBLISH_SECONDS, job._CPU_SHARD = 0, 8000; import ecr.__main__"
-
-
-def start(*arguments):
-    command = [sys.executable, "-c", EAGER, "run", *map(str, arguments)]
-    return subprocess.Popen(
-        command, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True
-    )
-
-
-def finish(process):
-    printed = process.communicate(timeout=300)[0]
-    assert process.returncode == 0, printed
-    return printed
-
-
-def tables(folder):
-    return {name: pq.read_table(folder / name).to_pylist() for name in SCHEMAS}
+COPIES = 30
+ALL = "--keep-duplicates"
 
 
 def addresses_in_use(process):
@@ -65,7 +47,7 @@ def archive(tmp_path_factory, records):
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory, archive):
     folder = tmp_path_factory.mktemp("runs") / "out"
-    return folder, finish(start(archive, "--output", folder, "--workers", 2))
+    return folder, finish(start(REAL, archive, ALL, "--output", folder, "--workers", 2))
 
 
 def test_tables_and_manifest(finished, archive, records):
@@ -85,7 +67,7 @@ def test_tables_and_manifest(finished, archive, records):
     )
     [reject] = rows["rejects"]
     assert (reject["source_file"], reject["source_position"]) == (str(archive / "a.jsonl"), processed + 2)
-    assert {str(file.relative_to(folder)) for file in folder.rglob("*.*")} == {*manifest["files"], "manifest.json"}
+    assert {str(file.relative_to(folder)) for file in folder.rglob("*.[pj]*")} == {*manifest["files"], "manifest.json"}
     assert all(pq.read_schema(folder / file) == SCHEMAS[file.split("/")[0]] for file in manifest["files"])
     for expected in ("1 filtered, 1 rejected", "not valid JSON", "'03/04/2018'", "notes.txt", "words/s"):
         assert expected in printed
@@ -104,26 +86,37 @@ def test_the_job_equals_the_python_api(finished, model, records):
 
 
 def test_a_killed_run_resumes_to_the_same_rows_on_loopback(finished, archive, tmp_path):
-    process, used = start(archive, "--output", tmp_path, "--workers", 1), set()
-    deadline = time.monotonic() + 200
-    while not (tmp_path / "articles" / "part-000001.parquet").exists():
-        assert process.poll() is None and time.monotonic() < deadline
-        used |= addresses_in_use(process)
-        time.sleep(0.05)
+    process, used = start(REAL, archive, ALL, "--output", tmp_path, "--workers", 1), set()
+
+    def is_under_way():
+        used.update(addresses_in_use(process))
+        return (tmp_path / "articles" / "part-000001.parquet").exists()
+
+    wait_until(is_under_way, process)
     os.killpg(process.pid, signal.SIGKILL)
     process.communicate()
     assert used and all(address.is_loopback for address in used)
     assert not (tmp_path / "manifest.json").exists()
 
-    assert "already holds" in finish(start(archive, "--output", tmp_path, "--workers", 2, "--pools", "separate"))
+    assert "already holds" in finish(
+        start(REAL, archive, ALL, "--output", tmp_path, "--workers", 2, "--pools", "separate")
+    )
     assert tables(tmp_path) == tables(finished[0])
 
 
 def test_a_finished_run_is_left_as_it_is(finished, archive):
     folder = finished[0]
-    before = {file: file.read_bytes() for file in folder.rglob("*.*")}
-    assert main(["run", str(archive), "--output", str(folder)]) == 0
-    assert {file: file.read_bytes() for file in folder.rglob("*.*")} == before
+    before = {file: file.read_bytes() for file in folder.rglob("*.*") if file.is_file()}
+    assert main(["run", str(archive), ALL, "--output", str(folder)]) == 0
+    assert {file: file.read_bytes() for file in folder.rglob("*.*") if file.is_file()} == before
+
+
+def test_a_dry_run_shows_fields_counts_and_plan(archive, records, tmp_path):
+    printed = finish(start(REAL, archive, "--output", tmp_path / "out", "--dry-run"))
+    counts = f"{len(records) + 3} processed, {len(records) * (COPIES - 1)} duplicate, 1 filtered, 1 rejected"
+    for expected in ("text from 'text', id from 'id'", counts, "notes.txt", "extract+encode+score: 1 x"):
+        assert expected in printed
+    assert not (tmp_path / "out").exists()
 
 
 def test_an_empty_input_gives_empty_tables(tmp_path):
@@ -143,7 +136,7 @@ def refusal(capsys, *arguments):
     ("options", "message"),
     [
         (["missing.csv"], "no such file or folder: missing.csv"),
-        (["s3://bucket/a.csv"], "not a local path"),
+        (["s3://bucket/a.csv"], "no AWS credentials"),
         (["--workers", "0"], "--workers"),
         (["--wrokers", "2"], "--wrokers"),
         (["--model", "quick"], "no model quick"),
@@ -171,7 +164,7 @@ def test_a_second_job_is_refused(capsys, archive, tmp_path):
 
 
 def test_changes_are_refused(capsys, finished, archive):
-    run = ["run", archive, "--output", finished[0]]
+    run = ["run", archive, ALL, "--output", finished[0]]
     assert "begun with date_order" in refusal(capsys, *run, "--date-order", "dmy")
     original = (archive / "a.jsonl").read_text()
     try:

@@ -1,0 +1,44 @@
+"""What a job would do on a new output folder. Nothing is written, and no model runs."""
+
+from contextlib import closing
+from functools import partial
+
+from ecr.archive.files import find_files
+from ecr.archive.stream import Archive
+from ecr.models.folder import read_model
+from ecr.pipeline.intake import scratch_for
+from ecr.pipeline.job import Job, ray_on_demand
+from ecr.pipeline.plan import Devices, plan_pools
+from ecr.pipeline.progress import outcomes, passed_over_line
+from ecr.pipeline.tasks import spread_map
+from ecr.survey.findings import Findings
+from ecr.survey.roster import Roster
+from ecr.survey.segments import Segments
+
+
+def describe_job(job: Job) -> str:
+    files, passed_over = find_files(job.inputs)
+    read_model(job.model, job.types)
+    archive = Archive(files, job.reading)
+    fields = ", ".join(
+        f"{field} from {' or '.join(map(repr, names))}" for field, names in archive.check_layout().items()
+    )
+    with scratch_for() as scratch, ray_on_demand(job) as connect, closing(Roster(archive, scratch)) as roster:
+        segments = Segments(archive, not job.keep_duplicates, None, partial(spread_map, connect))
+        findings = Findings(segments.read(job.limit), scratch)
+        roster.draw_up(findings)
+        tally = roster.tally(0, findings.records)
+        connect()
+        devices = Devices.of_cluster()
+    pools = plan_pools(devices, job.workers_for(tally["size"]), job.pools) if devices.cpus + devices.gpus else []
+    return "\n".join(
+        [
+            f"Would read {len(files):,} files, starting with {str(files[0])!r}.",
+            *passed_over_line(list(map(str, passed_over))),
+            f"Fields of the first record: {fields or 'none'}.",
+            f"Would read {tally['read']:,} records: {outcomes(tally)}.",
+            f"The model would read about {tally['size']:,} characters.",
+            f"The cluster has {devices.cpus} CPUs and {devices.gpus} GPUs.",
+            f"Would start actors ({'; '.join(map(str, pools)) or 'once a node joins'}).",
+        ]
+    )

@@ -1,0 +1,47 @@
+"""Spreads the survey over the cluster's CPUs, once it has shown itself long enough to repay that."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from ecr.errors import UserError
+from ecr.pipeline.plan import Devices
+
+_ALONE_SECONDS = 4
+_TASKS_PER_CPU, _MOST_TASKS = 2, 256
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def spread_map(
+    connect: Callable[[], object], function: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    """Results in order, with a bounded number of items under way. `connect` starts Ray, or joins it."""
+    remaining, started = iter(items), time.monotonic()
+    for item in remaining:
+        yield function(item)
+        if time.monotonic() - started > _ALONE_SECONDS:
+            connect()
+            if (cpus := Devices.of_cluster().cpus) > 1:
+                yield from _in_tasks(function, remaining, min(_TASKS_PER_CPU * cpus, _MOST_TASKS))
+            started = time.monotonic()
+
+
+def _in_tasks(function: Callable[[Item], Result], items: Iterable[Item], window: int) -> Iterator[Result]:
+    import ray
+
+    task, running = ray.remote(_call), deque[Any]()
+    try:
+        for item in items:
+            running.append(task.remote(function, item))
+            if len(running) >= window:
+                yield ray.get(running.popleft())
+        yield from map(ray.get, running)
+    except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError, ray.exceptions.NodeDiedError):
+        raise UserError("workers keep dying as they read the input; the same command resumes") from None
+
+
+def _call(function: Callable[[Item], Result], item: Item) -> Result:
+    return function(item)
