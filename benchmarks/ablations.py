@@ -2,6 +2,7 @@
 
 import gzip
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -14,11 +15,12 @@ import typer
 
 from ecr.choices import Given
 from ecr.corpora.catalogue import read_corpus
+from ecr.document import Document
 from ecr.inference.engine import Engine
 from ecr.metrics.answers import Setting, collect_answers
 from ecr.metrics.bootstrap import paired_difference
 from ecr.metrics.evaluation import document_counts, score_answers
-from ecr.training.config import read_training_config
+from ecr.training.config import TrainingConfig, read_training_config
 from ecr.training.job import TrainingJob
 from ecr.training.trainer import Trainer
 
@@ -36,27 +38,27 @@ PAPER = {
 }
 
 
-def run(root: Path, results: Path, overrides: list[Path], split: str, trial: tuple[int, str]) -> dict[str, Any]:
-    """A finished run is not repeated."""
-    seed, variant = trial
-    path = results / f"{variant}-{seed}.json.gz"
-    ablation = [] if variant == FULL else [CONFIGS / "ecr-cs" / f"{variant}.yaml"]
-    config = read_training_config(CONFIGS / "ecr-cs.yaml", [*overrides, *ablation])
-    config = config.model_copy(update={"seed": seed, "dev": ()})
-    result: dict[str, Any] = {"config": config.model_dump(mode="json"), "split": split}
-    if path.exists() and (saved := orjson.loads(gzip.decompress(path.read_bytes()))).items() >= result.items():
-        return saved
-
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    trainer = Trainer(TrainingJob.read(config, root).with_teachers_labels(), device)
+def run(job: TrainingJob, documents: list[Document], trial: tuple[Path, TrainingConfig]) -> None:
+    path, config = trial
+    trainer = Trainer(replace(job, config=config), torch.device("cuda" if torch.cuda.is_available() else "cpu"))
     while trainer.step < len(trainer.batches):
         trainer.take_step()
-    engine, documents = Engine(trainer.export()), read_corpus(config.train[0].corpus, root, split)
+    engine = Engine(trainer.export())
+    result: dict[str, Any] = {"config": config.model_dump(mode="json")}
     for name, (setting, given) in SETTINGS.items():
         answers = collect_answers(engine.resolve, documents, given)
         result[name] = {"scores": score_answers(answers), "counts": document_counts(answers, setting)}
     path.write_bytes(gzip.compress(orjson.dumps(result), mtime=0))
-    return result
+
+
+def read_result(path: Path) -> dict[str, Any]:
+    return orjson.loads(gzip.decompress(path.read_bytes()))
+
+
+def config_of(overrides: list[Path], variant: str, seed: int) -> TrainingConfig:
+    ablation = [] if variant == FULL else [CONFIGS / "ecr-cs" / f"{variant}.yaml"]
+    config = read_training_config(CONFIGS / "ecr-cs.yaml", [*overrides, *ablation])
+    return config.model_copy(update={"seed": seed, "dev": ()})
 
 
 def report(runs: dict[str, list[dict[str, Any]]]) -> None:
@@ -85,12 +87,21 @@ def main(
     split: str = "test",
     processes: int = 1,
 ) -> None:
-    results.mkdir(parents=True, exist_ok=True)
-    trials = list(product(range(seeds), VARIANTS))
-    threads = max(torch.get_num_threads() // processes, 1)
-    with ProcessPoolExecutor(processes, None, torch.set_num_threads, (threads,), max_tasks_per_child=1) as pool:
-        done = list(pool.map(partial(run, root, results, override or [], split), trials))
-    report({variant: done[number :: len(VARIANTS)] for number, variant in enumerate(VARIANTS)})
+    """A run whose result is already in the folder is not repeated."""
+    paths = {
+        (variant, seed): results / f"{split}-{variant}-{seed}.json.gz" for seed in range(seeds) for variant in VARIANTS
+    }
+    trials = [(path, config_of(override or [], *key)) for key, path in paths.items()]
+    if left := [
+        (p, c) for p, c in trials if not (p.exists() and read_result(p)["config"] == c.model_dump(mode="json"))
+    ]:
+        results.mkdir(parents=True, exist_ok=True)
+        job = TrainingJob.read(left[0][1], root).with_teachers_labels()
+        documents = read_corpus(job.config.train[0].corpus, root, split)
+        threads = max(torch.get_num_threads() // processes, 1)
+        with ProcessPoolExecutor(processes, None, torch.set_num_threads, (threads,), max_tasks_per_child=1) as pool:
+            list(pool.map(partial(run, job, documents), left))
+    report({variant: [read_result(paths[variant, seed]) for seed in range(seeds)] for variant in VARIANTS})
 
 
 if __name__ == "__main__":

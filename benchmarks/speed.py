@@ -15,7 +15,7 @@ import ecr
 from ecr.choices import Precision
 from ecr.corpora.catalogue import read_corpus
 from ecr.corpora.wikinews import read_wikinews
-from ecr.models.folder import read_model
+from ecr.models.folder import earlier_weights, read_model
 from ecr.models.weights import load_network
 
 PRECISIONS: tuple[Precision | None, ...] = ("fp32", "bf16", None)
@@ -47,6 +47,14 @@ def run_dataset(source: Path) -> None:
 def time_jobs(root: Path, wikinews: list[str], archive: list[str]) -> None:
     saved = root / "wikinews" / "wikinews_2020.csv"
     report("ecr run, Wikinews", wikinews, partial(run_job, saved))
+    report(
+        "ecr run, Wikinews, 0.1.0's weights",
+        wikinews,
+        partial(run_job, saved, "--model", str(earlier_weights("fast")[0])),
+    )
+    report(
+        "ecr run, 40 of them, accurate", wikinews[:40], partial(run_job, saved, "--model", "accurate", "--limit", "40")
+    )
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "archive.jsonl")
         source.write_bytes(b"\n".join(orjson.dumps({"text": text}) for text in archive))
@@ -71,7 +79,8 @@ def time_api(archive: list[str]) -> None:
 
 
 def main(root: Path) -> None:
-    wikinews = [article.text for split in ("train", "dev") for article in read_wikinews(root, split)]
+    articles = [article for split in ("train", "dev") for article in read_wikinews(root, split)]
+    wikinews = [article.text for article in sorted(articles, key=lambda article: int(article.id.split("/")[1]))]
     archive = [article.text for article in read_corpus("casie", root, "train")]
     time_jobs(root, wikinews, archive)
     time_api(archive)

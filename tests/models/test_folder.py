@@ -16,7 +16,11 @@ def test_shipped_models_are_small_and_pinned():
     for name in shipped_models():
         assert sum(file.stat().st_size for file in (SHIPPED / name).iterdir()) <= 25_000_000
         assert len(read_model(name).card.config.encoder.revision) == 40
-    assert "fast" in shipped_models()
+    assert shipped_models() == ["accurate", "fast"]
+
+
+def test_a_model_folder_of_the_first_release_keeps_its_fingerprint():
+    assert read_model(SHIPPED / "earlier" / "fast-0.1.0").fingerprint == "49aab6edcafd7213"
 
 
 def test_a_copy_is_the_same_model(folder):

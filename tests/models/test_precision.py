@@ -49,3 +49,11 @@ def test_a_result_does_not_depend_on_its_batch(texts, device, precision):
     alone = [model.resolve([text])[0] for text in texts]
     assert model.resolve(texts) == alone
     assert model.resolve([" ".join(texts), *reversed(texts)])[1:] == alone[::-1]
+
+
+def test_accurate_agrees_with_its_unmerged_adapters_in_fp32(texts):
+    tuned = ecr.load("accurate", device="cpu")
+    found = decisions(tuned.resolve(texts))
+    tuned.engine.network = load_network(read_model("accurate"))
+    expected = decisions(tuned.resolve(texts))
+    assert len(expected & found) / len(expected | found) > 0.9
