@@ -95,7 +95,7 @@ def run(
         workers=workers,
         pools=pools,
         address=address,
-        patience_minutes=patience,
+        patience=60 * patience,
     )
     progress = Progress()
     print(describe_job(job) if dry_run else progress.summary(run_job(job, progress), job.output))

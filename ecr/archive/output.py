@@ -57,6 +57,8 @@ class Manifest(BaseModel):
     passed_over: list[str] = []
     surveyed: int = 0
     """How many records the run has seen. Their ids and originals are fixed."""
+    surveyed_files: int = 0
+    """How many files it has seen to their ends."""
     input_digest: str = ""
     settled: int = 0
     """How many articles had been published when the input last grew."""

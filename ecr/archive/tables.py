@@ -99,9 +99,8 @@ def without_text(tables: dict[str, pa.Table]) -> dict[str, pa.Table]:
     """Offsets stay. A reason loses its details, which may quote the record."""
     articles, mentions, rejects = tables["articles"], tables["mentions"], tables["rejects"]
     arguments = [[argument | {"text": None} for argument in row] for row in mentions["arguments"].to_pylist()]
-    is_date = pc.is_valid(articles["date"])
     return {
-        "articles": _with(articles, text=None, title=None, date_text=pc.if_else(is_date, articles["date_text"], None)),
+        "articles": _with(articles, text=None, title=None, date_text=None),
         "mentions": _with(mentions, trigger=None, core_sentence=None, arguments=arguments),
         "rejects": _with(rejects, reason=pc.replace_substring_regex(rejects["reason"], r"(?s)(;|: | \().*", "")),
     }

@@ -27,8 +27,9 @@ class Flow:
         """A block of results for each block that is fed, in order."""
         runtime = ray.get_runtime_context()
         here = {"ray.io/node-id": runtime.get_node_id()}
+        once = {"max_retries": 0}  # A second try could not take the same blocks again.
         dataset = ray.data.read_datasource(
-            _Feed(runtime.current_actor), override_num_blocks=1, num_cpus=0, label_selector=here
+            _Feed(runtime.current_actor), override_num_blocks=1, num_cpus=0, label_selector=here, ray_remote_args=once
         )
         context = dataset.context
         context.enable_progress_bars = context.print_on_execution_start = False

@@ -1,12 +1,7 @@
 """Brings an output folder and its input into step: what is already done, what is new, and what must not differ."""
 
-import hashlib
 import logging
-import shutil
-import tempfile
-import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +10,6 @@ from ecr.archive.output import Manifest, OutputFolder
 from ecr.archive.stream import Archive
 from ecr.errors import UserError
 from ecr.storage.paths import AnyPath, locate
-from ecr.storage.writers import explaining_full_disk
 from ecr.survey.findings import Findings, digest_of_format_1
 from ecr.survey.segments import Segments
 
@@ -42,10 +36,15 @@ def survey_input(
     seen = done if is_format_1 or not done else manifest.surveyed
     if done:
         log.info("%s already holds %s records; checking them against the input", output.path, f"{done:,}")
-    findings = Findings(segments.read(limit and max(limit, seen)), scratch)
-    if seen and manifest.input_digest != (digest_of_format_1(archive, seen) if is_format_1 else findings.digest(seen)):
-        culprit = f" (see {segments.touched_file})" if segments.touched_file else ""
-        raise UserError(f"the input has changed since {output.path} was begun{culprit}; choose another folder")
+    findings = Findings(segments.read(limit := limit and max(limit, seen)), scratch)
+    if seen and is_format_1 and manifest.input_digest != digest_of_format_1(archive, seen):
+        raise _changed(output, ", or this release reads one of its files otherwise")
+    if seen and not is_format_1 and manifest.input_digest != findings.digest(seen):
+        raise _changed(output, f" (see {segments.touched_file})" if segments.touched_file else "")
+    if seen and (file := findings.file_of(seen)) is not None and file < manifest.surveyed_files:
+        raise _changed(output, f" ({archive.name_of(file)} has grown, and new records need a new file)")
+    whole_files = findings.file_of(limit - 1) if limit == findings.records and limit else len(archive.files)
+    manifest.surveyed_files = max(whole_files or 0, manifest.surveyed_files if seen else 0)
     if is_format_1 or findings.records != seen:
         manifest.settled = done - manifest.counts["rejected"]
     manifest.format_version, manifest.surveyed = FORMAT_VERSION, findings.records
@@ -53,18 +52,12 @@ def survey_input(
     return findings
 
 
+def _changed(output: OutputFolder, detail: str) -> UserError:
+    return UserError(f"the input has changed since {output.path} was begun{detail}; choose another folder")
+
+
 def settled_articles(output: OutputFolder) -> Iterator[tuple[str, str | None]]:
     """Not all that are published: with those of a killed job, the same input could get other originals."""
     tables = output.read_columns("articles", ["article_id", "duplicate_of"])
     rows = (row for table in tables for row in zip(*table.to_pydict().values(), strict=True))
     return islice(rows, output.manifest.settled)
-
-
-@contextmanager
-def scratch_for(output: str | None = None) -> Iterator[Path]:
-    """A temporary folder, in place of any that a killed job on the same output left."""
-    prefix = f"ecr-{hashlib.sha256(ascii(output or uuid.uuid4()).encode()).hexdigest()[:12]}-"
-    for stale in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
-        shutil.rmtree(stale, ignore_errors=True)
-    with explaining_full_disk(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory(prefix=prefix) as folder:
-        yield Path(folder)

@@ -19,12 +19,13 @@ from ecr.archive.stream import Archive
 from ecr.choices import Pools, Precision
 from ecr.cluster import ray_session
 from ecr.models.folder import ModelFiles, earlier_weights, read_model
-from ecr.pipeline.intake import earlier_first, scratch_for, settled_articles, survey_input
+from ecr.pipeline.intake import earlier_first, settled_articles, survey_input
 from ecr.pipeline.progress import Progress
 from ecr.pipeline.tasks import spread_map
 from ecr.storage.claim import claim
 from ecr.storage.paths import AnyPath
 from ecr.survey.roster import Roster
+from ecr.survey.scratch import scratch_for
 from ecr.survey.segments import Segments
 
 log = logging.getLogger(__name__)
@@ -50,7 +51,8 @@ class Job:
     workers: int | None = None
     pools: Pools = "auto"
     address: str | None = None
-    patience_minutes: float = 20
+    patience: float = 1200
+    """In seconds."""
 
     def settings(self, model: ModelFiles) -> dict[str, Any]:
         """All that changes the results."""
@@ -74,7 +76,7 @@ def run_job(job: Job, progress: Progress) -> Manifest:
         archive = Archive(earlier_first(files, manifest, job.output), job.reading)
         if job.address:
             connect()
-        segments = Segments(archive, not job.keep_duplicates, output, partial(spread_map, connect))
+        segments = Segments(archive, not job.keep_duplicates, output, partial(spread_map, connect, job.patience))
         findings = survey_input(archive, segments, output, job.limit, scratch)
         manifest.inputs, manifest.passed_over = list(map(str, archive.files)), list(map(str, passed_over))
         output.begin()
@@ -118,13 +120,14 @@ def _process(
     import ray  # These are slow to import, so they come after the checks.
 
     from ecr.pipeline.actors import Assignment
+    from ecr.pipeline.quarantine import unless_all_fail
     from ecr.pipeline.shards import cut_shards, finish_shard, start_shard
     from ecr.pipeline.supervisor import Supervisor
 
     left = roster.tally(done, stop)
     start, finish = partial(start_shard, archive.fields), partial(finish_shard, job.omit_text)
     assignment = Assignment(ray.put(model), job.precision, start, finish)
-    supervisor = Supervisor(assignment, job.workers_for(left["size"]), job.pools, 60 * job.patience_minutes)
+    supervisor = Supervisor(assignment, job.workers_for(left["size"]), job.pools, job.patience)
 
     def shard_size() -> int:
         fair = max((left["size"] + 100 * left["read"]) // _FEWEST_SHARDS, _SMALLEST_SHARD)
@@ -132,7 +135,7 @@ def _process(
 
     progress.begin(done, left, supervisor.actors)
     with closing(supervisor.results(cut_shards(archive, roster, done, stop, shard_size))) as results:
-        _publish(results, output, progress, left["read"] / _FEWEST_PARTS)
+        _publish(unless_all_fail(results), output, progress, left["read"] / _FEWEST_PARTS)
 
 
 def _publish(results: Iterable[Results | None], output: OutputFolder, progress: Progress, most_records: float) -> None:

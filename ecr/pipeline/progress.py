@@ -49,7 +49,7 @@ class Progress:
 
     @property
     def words_per_second(self) -> float:
-        return self._tally["words"] / (self._advanced - self._ready) if self._ready else 0.0
+        return self._tally["words"] / max(self._advanced - self._ready, 1e-3) if self._ready else 0.0
 
     def summary(self, manifest: Manifest, output: AnyPath) -> str:
         counts, totals, seconds = manifest.counts, manifest.totals, time.time() - self._started
@@ -61,7 +61,7 @@ class Progress:
             lines.append(f"See {output / 'rejects'}{self._examples.get('reject', '')}")
         if totals["unread_dates"]:
             lines.append(
-                f"{totals['unread_dates']:,} dates are ambiguous or unreadable, and are kept only in date_text"
+                f"{totals['unread_dates']:,} dates are ambiguous or unreadable, and are left null"
                 f"{self._examples.get('date', '')}. For dates such as 03/04/2018, give --date-order."
             )
         lines += passed_over_line(manifest.passed_over)

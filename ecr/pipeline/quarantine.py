@@ -5,18 +5,20 @@ signed for, another worker died on it, and it takes the articles one at a time, 
 """
 
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from ray.experimental import internal_kv
 
+from ecr.archive.output import Results
 from ecr.document import Document
 from ecr.errors import BadRecord, UserError
 from ecr.inference.results import Article
 
 _DEATHS_ALONE = 2  # One could be a preemption.
 _MOST_IN_A_ROW = 4
+_MOST_HELD = 100
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,31 @@ class Quarantine:
                 with self.signed_for(document.id), surviving_lack_of_memory():
                     outcomes[-1] = resolve(document)
             if sum(isinstance(outcome, BadRecord) for outcome in outcomes[-_MOST_IN_A_ROW:]) == _MOST_IN_A_ROW:
-                raise UserError("workers fail on one article after another; fewer --workers need less memory")
+                raise _machine_at_fault()
         return outcomes
 
     def clear(self) -> None:
         internal_kv._internal_kv_del(f"{self.key}/", del_by_prefix=True)
+
+
+def unless_all_fail(results: Iterable[Results | None]) -> Iterator[Results | None]:
+    """Holds back shards in which every article failed, until one that succeeds shows that the machine is sound."""
+    held: list[Results] = []
+    for result in results:
+        if result and not result.tally["processed"] and (result.tally["fatal"] or 0 < len(held) < _MOST_HELD):
+            held.append(result)
+            if sum(shard.tally["fatal"] for shard in held) >= _MOST_IN_A_ROW:
+                raise _machine_at_fault()
+        elif result:
+            yield from [*held, result]
+            held = []
+        else:
+            yield None
+    yield from held
+
+
+def _machine_at_fault() -> UserError:
+    return UserError("workers fail on one article after another; fewer --workers need less memory")
 
 
 @contextmanager

@@ -34,7 +34,7 @@ def cut_shards(archive: Archive, roster: Roster, first: int, stop: int, size: Ca
     raw_rows, shard, spent = archive.rows(roster.place_of(first)), Shard([], {}), 0
     for fate in roster.fates(first, stop):
         if not (row := next(raw_rows, None)):
-            raise _changed(archive.name_of(-1))
+            raise _changed("the input")
         cost = _RECORD_COST + fate.size + len(row.data) // _BYTES_PER_CHARACTER
         if shard.rows and spent + cost > size():
             yield shard
@@ -71,6 +71,7 @@ def finish_shard(omits_text: bool, work: Work) -> pa.Table:
     mentions = mentions_table(records, [outcomes[record.document.id] for record in records])
     tally = Counter(entry.status for entry in entries) + Counter(
         read=len(entries),
+        fatal=len(work.records) - len(records),
         size=sum(record.document.size for record in work.records),
         words=sum(len(record.document.text.split()) for record in records),
         mentions=len(mentions),

@@ -76,8 +76,9 @@ class Supervisor:
         unfed, is_exhausted = list(self._under_way), False
         while True:
             if not is_exhausted:
-                room = max(window - len(self._under_way), 0)
+                began, room = time.monotonic(), max(window - len(self._under_way), 0)
                 fresh = [wrap(shard) for shard in islice(shards, room)]
+                self._advanced += time.monotonic() - began  # Reading up to the place to resume is no stall.
                 self._under_way += fresh
                 is_exhausted = len(fresh) < room
                 for block in [*unfed, *fresh, *[None] * is_exhausted]:

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 
 def spread_map(
-    connect: Callable[[], object], function: Callable[[Item], Result], items: Iterable[Item]
+    connect: Callable[[], object], patience: float, function: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[Result]:
     """Results in order, with a bounded number of items under way. `connect` starts Ray, or joins it."""
     remaining, started = iter(items), time.monotonic()
@@ -25,11 +25,13 @@ def spread_map(
         if time.monotonic() - started > _ALONE_SECONDS:
             connect()
             if (cpus := Devices.of_cluster().cpus) > 1:
-                yield from _in_tasks(function, remaining, min(_TASKS_PER_CPU * cpus, _MOST_TASKS))
+                yield from _in_tasks(function, remaining, min(_TASKS_PER_CPU * cpus, _MOST_TASKS), patience)
             started = time.monotonic()
 
 
-def _in_tasks(function: Callable[[Item], Result], items: Iterable[Item], window: int) -> Iterator[Result]:
+def _in_tasks(
+    function: Callable[[Item], Result], items: Iterable[Item], window: int, patience: float
+) -> Iterator[Result]:
     import ray
 
     task, running = ray.remote(_call), deque[Any]()
@@ -37,8 +39,11 @@ def _in_tasks(function: Callable[[Item], Result], items: Iterable[Item], window:
         for item in items:
             running.append(task.remote(function, item))
             if len(running) >= window:
-                yield ray.get(running.popleft())
-        yield from map(ray.get, running)
+                yield ray.get(running.popleft(), timeout=patience)
+        yield from (ray.get(result, timeout=patience) for result in running)
+    except ray.exceptions.GetTimeoutError:
+        free = ray.available_resources().get("CPU", 0)
+        raise UserError(f"the survey makes no progress, with {free:g} CPUs free; the same command resumes") from None
     except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError, ray.exceptions.NodeDiedError):
         raise UserError("workers keep dying as they read the input; the same command resumes") from None
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -28,9 +29,15 @@ class Findings:
     def digest(self, records: int) -> str:
         """Stands for that many of the first records."""
         digest = hashlib.sha256()
-        for fingerprint in islice((value for batch in self for value in batch["fingerprint"].to_pylist()), records):
+        for fingerprint in islice(self._column("fingerprint"), records):
             digest.update(fingerprint)
         return digest.hexdigest()
+
+    def file_of(self, record: int) -> int | None:
+        return next(islice(self._column("file"), record, None), None)
+
+    def _column(self, name: str) -> Iterator[Any]:
+        return (value for batch in self for value in batch[name].to_pylist())
 
 
 def digest_of_format_1(archive: Archive, records: int) -> str:

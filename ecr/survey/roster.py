@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from ecr.archive.dates import readings
 from ecr.archive.records import unique_id
 from ecr.archive.stream import Archive, Place
 from ecr.choices import DateOrder
@@ -90,11 +89,11 @@ class Roster:
             query = "INSERT INTO seen VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count"
             [(count,)] = self._database.execute(query, [row["article_id"]])
             row["article_id"] = unique_id(row["article_id"], count)
-        if spelling := row["ambiguous_date"]:
+        if days := row["ambiguous_days"]:
             if row["file"] not in self.date_orders:
                 self.date_orders[row["file"]] = self._archive.date_order(row["file"])
             order = self.date_orders[row["file"]]
-            row["date"] = order and readings(spelling).get(order)
+            row["date"] = order and days[order]
         for (is_original,) in self._database.execute(
             "SELECT is_original FROM published WHERE id = ?", [row["article_id"]]
         ):

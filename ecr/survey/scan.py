@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import Any
+from typing import Any, get_args
 
 import pyarrow as pa
 
@@ -10,6 +10,7 @@ from ecr.archive.dates import readings
 from ecr.archive.fields import Fields
 from ecr.archive.records import Record
 from ecr.archive.stream import RawRow
+from ecr.choices import DateOrder
 from ecr.copies.sketch import sketch
 from ecr.errors import BadRecord
 
@@ -21,7 +22,7 @@ SCAN = pa.schema(
         ("article_id", pa.string()),
         ("size", pa.int64()),
         ("date", pa.date32()),
-        ("ambiguous_date", pa.string()),
+        ("ambiguous_days", pa.struct([(order, pa.date32()) for order in get_args(DateOrder)])),
         ("sketch", pa.binary()),
     ]
 )
@@ -51,7 +52,6 @@ def _note(row: RawRow, record: Record | BadRecord, finds_copies: bool) -> dict[s
     if isinstance(record, BadRecord):
         return note
     document = record.document
-    is_ambiguous = not record.date and record.date_text and readings(record.date_text)
     # A record that brings mentions must get them back, so it is never a copy.
     may_be_copy = finds_copies and record.is_wanted and document.mentions is None
     return note | {
@@ -59,6 +59,6 @@ def _note(row: RawRow, record: Record | BadRecord, finds_copies: bool) -> dict[s
         "article_id": document.id,
         "size": document.size if record.is_wanted else 0,
         "date": record.date,
-        "ambiguous_date": record.date_text if is_ambiguous else None,
+        "ambiguous_days": (not record.date and readings(record.date_text or "")) or None,
         "sketch": sketch(document.text) if may_be_copy else None,
     }

@@ -79,32 +79,26 @@ class Segments:
     def _keep(self, number: int, start: Place, end: Place, tables: list[pa.Table]) -> pa.Table:
         table = pa.concat_tables(tables)
         if self._notes:
-            label = json.dumps([self._key(start), end, self._versions_between(start, end)])
+            label = json.dumps([self._key(start), end, self._versions[start.file : end.file + bool(end.rows)]])
             self._notes.write_note(f"survey-{number}", parquet_bytes(table.replace_schema_metadata({"label": label})))
         return table
 
     def _kept(self, number: int, start: Place) -> tuple[pa.Table, Place] | None:
         if not (self._notes and (note := self._notes.read_note(f"survey-{number}"))):
             return None
-        table = pq.ParquetFile(pa.BufferReader(note)).read(use_threads=False)
+        try:
+            table = pq.ParquetFile(pa.BufferReader(note)).read(use_threads=False)
+        except (pa.ArrowException, OSError):  # A damaged note is as good as none.
+            return None
         key, end, versions = json.loads(table.schema.metadata[b"label"])
         if key != self._key(start):
             return None
-        for file, pair in enumerate(
-            zip(versions, self._versions_between(start, Place(*end)), strict=False), start.file
-        ):
-            if pair[0] != pair[1]:
-                self.touched_file = self._archive.name_of(file)
+        for file, version in enumerate(versions, start.file):
+            if self._versions[file : file + 1] != [version]:
+                self.touched_file = version.rpartition(" ")[0]
                 return None
-        return (
-            (table.replace_schema_metadata(), Place(*end))
-            if start.file + len(versions) <= len(self._versions)
-            else None
-        )
+        return table.replace_schema_metadata(), Place(*end)
 
     def _key(self, start: Place) -> str:
         identity = f"{__version__} {self._archive.options.model_dump_json()} {self._finds_copies} {tuple(start)}"
         return hashlib.sha256(identity.encode()).hexdigest()
-
-    def _versions_between(self, start: Place, end: Place) -> list[str]:
-        return self._versions[start.file : end.file + bool(end.rows)]

@@ -18,10 +18,10 @@ from ecr.archive.options import ReadOptions
 from ecr.archive.records import Record
 from ecr.archive.stream import Archive
 from ecr.errors import UserError
-from ecr.pipeline.intake import scratch_for
 from ecr.pipeline.shards import cut_shards, start_shard
 from ecr.pipeline.work import wrap
 from ecr.survey.roster import Roster
+from ecr.survey.scratch import scratch_for
 from ecr.survey.segments import Segments
 
 ROWS = [["1", "2018-03-04", 'Fire, "big" one;\r\nat a café\tnow.'], ["007", "2018-03-25", "A strike."]]

@@ -41,7 +41,11 @@ class Engine:
 
 
 class Assignment(actors.Assignment):
+    fault = os.environ.get("STAND_IN_FAULT")
+
     def load_engine(self, device, threads):
+        if self.fault:
+            raise RuntimeError(self.fault)
         return Engine()
 
 

@@ -33,9 +33,17 @@ def test_an_article_that_kills_its_worker_or_exhausts_memory_is_rejected_alone(r
     assert counts == {"read": 300, "processed": 298, "duplicate": 0, "filtered": 0, "rejected": 2}
 
 
-def test_workers_that_fail_on_everything_stop_the_job_and_reject_nothing(run, tmp_path):
-    assert "ecr: workers fail on one article after another" in run(numbered(9, "GLUTTON"), status=2)
+@pytest.mark.parametrize("length", [1, 1500])
+def test_workers_that_fail_on_everything_stop_the_job_and_reject_nothing(run, tmp_path, length):
+    assert "ecr: workers fail on one article after another" in run(numbered(9, "GLUTTON " * length), status=2)
     assert not list((tmp_path / "out").glob("rejects/*"))
+
+
+def test_pools_that_never_start_are_tried_three_times(run, monkeypatch):
+    monkeypatch.setenv("STAND_IN_FAULT", "the device is broken")
+    printed = run(numbered(1), status=2)
+    assert printed.count("Starting actors") == 3
+    assert "the device is broken" in printed.splitlines()[-1]
 
 
 def test_a_bug_stops_the_job_and_rejects_nothing(run, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3
 from collections import Counter
 from contextlib import closing
 
@@ -15,11 +16,12 @@ from ecr.archive.output import Manifest, OutputFolder, Results
 from ecr.archive.stream import Archive, Place
 from ecr.archive.tables import SCHEMAS
 from ecr.errors import UserError
-from ecr.pipeline.intake import scratch_for, settled_articles, survey_input
+from ecr.pipeline.intake import settled_articles, survey_input
 from ecr.pipeline.shards import cut_shards, start_shard
 from ecr.pipeline.work import wrap
 from ecr.survey import segments
 from ecr.survey.roster import Roster
+from ecr.survey.scratch import scratch_for
 
 STORY = "Fire destroyed the mill on Monday."
 
@@ -162,3 +164,28 @@ def test_a_record_that_is_too_deep_to_send_rejects_only_itself(run):
     run.files[0].write_text('{"text": "A.", "x": ' + "[" * 700 + "]" * 700 + '}\n{"text": "B."}\n')
     first, second = (row.parse(archive.fields) for row in archive.rows(Place()))
     assert ("nested too deeply" in str(first), second.document.text) == (True, "B.")
+
+
+def test_a_file_that_has_grown_is_refused(run):
+    run.add(*others(2)).go()
+    run.files[0].write_text(run.files[0].read_text() + json.dumps(story("a", 1)))
+    with pytest.raises(UserError, match=r"0\.jsonl has grown"):
+        run.go()
+
+
+def test_a_damaged_note_is_made_again(run):
+    expected = run.add(*others(2)).go()
+    next(run.folder.glob("out/.ecr-notes/*.note")).write_bytes(b"PAR1")
+    assert run.go() == expected
+
+
+def test_fields_that_come_late_or_differ_between_files(run):
+    run.add(*({"text": f"Fire {n}.", "id": None} for n in range(9)), {"text": "A.", "id": "late"})
+    run.add({"maintext": "B.", "doc_id": 7, "extra": [1]})
+    assert [name for name, _ in run.go()][-3:] == [None, "late", "7"]
+
+
+def test_a_full_scratch_disk_is_explained():
+    with pytest.raises(UserError, match="set TMPDIR"), scratch_for() as scratch:
+        database = sqlite3.connect(scratch / "small")
+        database.executescript("PRAGMA max_page_count = 2; CREATE TABLE t AS SELECT zeroblob(99999)")
