@@ -3,7 +3,7 @@
 import gzip
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from statistics import fmean
@@ -45,8 +45,9 @@ def run(job: TrainingJob, documents: list[Document], trial: tuple[Path, Training
         trainer.take_step()
     engine = Engine(trainer.export())
     result: dict[str, Any] = {"config": config.model_dump(mode="json")}
+    answers_when = cache(partial(collect_answers, engine.resolve, documents))
     for name, (setting, given) in SETTINGS.items():
-        answers = collect_answers(engine.resolve, documents, given)
+        answers = answers_when(given)
         result[name] = {"scores": score_answers(answers), "counts": document_counts(answers, setting)}
     path.write_bytes(gzip.compress(orjson.dumps(result), mtime=0))
 

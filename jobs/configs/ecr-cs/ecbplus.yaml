@@ -7,6 +7,6 @@ licence: CC BY-SA 4.0
 train:
   - {corpus: ecbplus, teacher: accurate}
 dev: [ecbplus]
-epochs: 4
+epochs: 3
 encoder_learning_rate: 2.0e-4
 learning_rate: 1.0e-3
