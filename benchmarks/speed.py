@@ -64,14 +64,14 @@ def time_jobs(root: Path, wikinews: list[str], archive: list[str]) -> None:
 
 
 def time_api(archive: list[str]) -> None:
-    sample = archive[:: len(archive) // 100][:100]
+    sample = archive[::5]
     plain = ecr.load(device="cpu", precision="fp32")
     plain.engine.network = load_network(read_model("fast"))
     report("resolve, plain fp32, one article a call", sample, lambda: [plain.resolve([text]) for text in sample])
     for precision in PRECISIONS:
         model = ecr.load(precision=precision)
         model.resolve(archive[:3])
-        report(f"resolve, {model.engine}, 100 articles", sample, partial(model.resolve, sample))
+        report(f"resolve, {model.engine}, {len(sample)} articles", sample, partial(model.resolve, sample))
     report("resolve, one article a call", sample, lambda: [model.resolve([text]) for text in sample])
     report("resolve, the same joined into one", sample, partial(model.resolve, ["\n\n".join(sample)]))
     headlines = [" ".join(text.split()[:10]) for text in archive]

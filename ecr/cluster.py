@@ -50,6 +50,11 @@ def ray_session(address: str | None = None, *, share_home: bool = True) -> Itera
             sys.modules["ray"].shutdown()
 
 
+def this_node() -> dict[str, str]:
+    """A label selector. What runs beside the driver outlives any other node."""
+    return {"ray.io/node-id": sys.modules["ray"].get_runtime_context().get_node_id()}
+
+
 @contextmanager
 def embedded_environment() -> Iterator[None]:
     """Ray processes that start in here stay on loopback."""

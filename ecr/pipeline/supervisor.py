@@ -15,6 +15,7 @@ from ray.exceptions import RayError, UserCodeException
 
 from ecr.archive.output import Results
 from ecr.choices import Pools
+from ecr.cluster import this_node
 from ecr.errors import UserError
 from ecr.pipeline.actors import Assignment, Stages
 from ecr.pipeline.flow import Flow
@@ -50,8 +51,7 @@ class Supervisor:
                 time.sleep(_LOOK_SECONDS)
                 yield None
             log.info("Starting actors (%s)", "; ".join(map(str, self._pools)))
-            here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
-            flow: Any = ray.remote(Flow).options(num_cpus=0, max_concurrency=3, label_selector=here).remote()
+            flow: Any = ray.remote(Flow).options(num_cpus=0, max_concurrency=3, label_selector=this_node()).remote()
             quarantine = Quarantine()  # A new one, since work that the last flow dropped killed no worker.
             try:
                 stream = flow.run.remote(replace(self._assignment, quarantine=quarantine), self._pools)
