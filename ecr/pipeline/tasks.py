@@ -34,7 +34,8 @@ def _in_tasks(
 ) -> Iterator[Result]:
     import ray
 
-    task, running = ray.remote(_call), deque[Any]()
+    task: Any = ray.remote(_call)
+    running = deque[Any]()
     try:
         for item in items:
             running.append(task.remote(function, item))
