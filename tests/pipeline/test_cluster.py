@@ -14,6 +14,7 @@ import yaml
 
 import ecr
 from ecr.cluster import embedded_environment
+from huggingface_hub.constants import HF_HUB_CACHE
 from jobs import STAND_IN, finish, numbered, start, tables, wait_until, write_lines
 
 ROOT = Path(__file__).parents[2]
@@ -23,6 +24,7 @@ ROOT = Path(__file__).parents[2]
 def head():
     home = os.environ["HOME"]
     with embedded_environment():
+        os.environ["HF_HUB_CACHE"] = HF_HUB_CACHE  # The nodes have a HOME of their own.
         from ray.cluster_utils import Cluster
 
         cluster = Cluster()
@@ -44,6 +46,7 @@ def add_node(head):
 def submit(head, folder, *command):
     """From a working folder that holds the entry points and no checkout."""
     shutil.copytree(ROOT / "jobs", folder / "jobs")
+    (folder / "name").write_text(str(folder))  # Ray may delete a folder that a finished job also had.
     ray = [Path(sys.executable).with_name("ray"), "job", "submit", "--address", f"http://{head.head_node.webui_url}"]
     done = subprocess.run(
         [*ray, "--working-dir", folder, "--", sys.executable, *command], capture_output=True, text=True, timeout=300
