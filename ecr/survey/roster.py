@@ -12,7 +12,6 @@ import pyarrow as pa
 from ecr.archive.records import unique_id
 from ecr.archive.stream import Archive, Place
 from ecr.choices import DateOrder
-from ecr.copies.index import SKETCHES, CopyIndex
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +52,8 @@ class Roster:
         self._database.executemany("INSERT OR IGNORE INTO published VALUES (?, ?)", marks)
 
     def draw_up(self, findings: Iterable[pa.RecordBatch | pa.Table]) -> None:
+        from ecr.copies.index import SKETCHES, CopyIndex  # Workers are spared the import of DuckDB.
+
         number = 0
         with CopyIndex(self._scratch) as index:
             for batch in findings:

@@ -1,4 +1,4 @@
-# The paper's model at a small budget, on the first 120 of CASIE's 800 training articles.
+# The paper's model at a small budget, on the first 80 of CASIE's 800 training articles.
 model:
   encoder:
     name: sentence-transformers/all-MiniLM-L6-v2
@@ -7,7 +7,7 @@ model:
   types: [Databreach, DiscoverVulnerability, PatchVulnerability, Phishing, Ransom]
 licence: None, as CASIE states none. For experiments only
 train:
-  - {corpus: casie-subtypes, first: 120}
+  - {corpus: casie-subtypes, first: 80}
 dev: [casie-subtypes]
 epochs: 3
 batch_articles: 2
