@@ -11,11 +11,11 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
+from huggingface_hub.constants import HF_HUB_CACHE
+from running import STAND_IN, finish, numbered, start, tables, wait_until, write_lines
 
 import ecr
 from ecr.cluster import embedded_environment
-from huggingface_hub.constants import HF_HUB_CACHE
-from jobs import STAND_IN, finish, numbered, start, tables, wait_until, write_lines
 
 ROOT = Path(__file__).parents[2]
 

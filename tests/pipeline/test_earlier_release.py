@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from running import REAL, finish, manifest_of, start, tables
 
 from ecr.cli import main
-from jobs import REAL, finish, manifest_of, start, tables
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import os
 
 import pyarrow.parquet as pq
 import pytest
+from running import STAND_IN, finish, manifest_of, numbered, start, tables, write_lines
 
 from ecr.storage.paths import locate
-from jobs import STAND_IN, finish, manifest_of, numbered, start, tables, write_lines
 
 
 @pytest.fixture

@@ -10,11 +10,11 @@ from ipaddress import ip_address
 import psutil
 import pyarrow.parquet as pq
 import pytest
+from running import REAL, finish, start, tables, wait_until
 
 from ecr.archive.tables import SCHEMAS
 from ecr.cli import main
 from ecr.storage.claim import claim
-from jobs import REAL, finish, start, tables, wait_until
 
 COPIES = 30
 ALL = "--keep-duplicates"
