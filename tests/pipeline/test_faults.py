@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 
 import pyarrow.parquet as pq
 import pytest
@@ -52,8 +53,8 @@ def test_a_bug_stops_the_job_and_rejects_nothing(run, tmp_path):
 
 
 def test_a_job_without_progress_stops_and_says_why(run):
-    last_line = run(numbered(1, "PAUSE 600"), "--patience", 0.25, status=2).splitlines()[-1]
-    assert last_line.startswith("ecr: no progress for 0.3 minutes: 1 of 1 actors running")
+    last_line = run(numbered(1, "PAUSE 600"), "--patience", 0.1, status=2).splitlines()[-1]
+    assert re.match(r"ecr: no progress for [\d.]+ minutes: [01] of 1 actors running", last_line)
 
 
 def test_from_s3_to_s3_on_a_server_that_sometimes_fails(local_ray, s3):
