@@ -1,6 +1,7 @@
 """Checks a training run's output folder, and starts the run."""
 
 import json
+from importlib import import_module
 from pathlib import Path
 
 from ecr.cluster import ray_session
@@ -31,6 +32,7 @@ def train_model(
                 raise UserError(f"{output} was begun with other {changed[0]}; choose another folder")
         elif any(output.iterdir()):
             raise UserError(f"{output} holds files that are not checkpoints of `ecr train`; choose an empty folder")
+        import_module("torch")  # It needs a current folder, which Ray replaces if several nodes share a machine.
         with ray_session(address) as is_embedded:
             from ecr.training.distributed import fit, plan_workers  # Slow to import, so it comes after the checks.
 

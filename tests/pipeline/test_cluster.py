@@ -3,7 +3,6 @@
 import importlib.util
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -43,14 +42,11 @@ def add_node(head):
         head.remove_node(node)
 
 
-def submit(head, folder, *command):
-    """From a working folder that holds the entry points and no checkout."""
-    shutil.copytree(ROOT / "jobs", folder / "jobs")
-    (folder / "name").write_text(str(folder))  # Ray may delete a folder that a finished job also had.
+def submit(head, script, *arguments):
+    """With no working folder: nodes on one machine would each unpack it over the driver's."""
     ray = [Path(sys.executable).with_name("ray"), "job", "submit", "--address", f"http://{head.head_node.webui_url}"]
-    done = subprocess.run(
-        [*ray, "--working-dir", folder, "--", sys.executable, *command], capture_output=True, text=True, timeout=300
-    )
+    command = [*ray, "--", sys.executable, ROOT / script, *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -58,7 +54,7 @@ def submit(head, folder, *command):
 def test_a_submitted_job_on_three_pools_gives_the_rows_of_one_model(head, add_node, model, texts, tmp_path):
     add_node(gpus=1), add_node(gpus=2)
     options = ["--output", tmp_path / "out", "--pools", "separate", "--workers", "3"]
-    printed = submit(head, tmp_path / "work", "jobs/run.py", ROOT / "examples" / "articles.jsonl", *options)
+    printed = submit(head, "jobs/run.py", ROOT / "examples" / "articles.jsonl", *options)
     assert "extract: 1 x 1 GPU; encode: 1 x 1 GPU; score: 1 x 1 GPU" in printed
     found = [
         (row["core_sentence"], int(row["chain_id"].rpartition("c")[2])) for row in tables(tmp_path / "out")["mentions"]
@@ -70,7 +66,7 @@ def test_submitted_training(head, add_node, tiny_config, tmp_path):
     add_node(gpus=0, cpus=2)
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(tiny_config))
     options = ["--data", tmp_path, "--output", tmp_path / "model", "--max-steps", "2"]
-    submit(head, tmp_path / "work", "jobs/train.py", tmp_path / "config.yaml", *options)
+    submit(head, "jobs/train.py", tmp_path / "config.yaml", *options)
     assert ecr.load(tmp_path / "model").resolve(["A fire."])[0].text == "A fire."
 
 
