@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint lock
+.PHONY: setup demo test test-slow lint lock
 
 setup: .venv/installed
 	$(BIN)/ecr download
@@ -17,7 +17,10 @@ demo: setup
 	$(BIN)/python examples/print_chains.py build/demo
 
 test: setup
-	$(BIN)/pytest --quiet
+	$(BIN)/pytest --quiet -m 'not slow'
+
+test-slow: setup
+	$(BIN)/pytest --quiet -m slow
 
 lint: setup
 	$(BIN)/ruff check .

@@ -62,6 +62,7 @@ def test_a_submitted_job_on_three_pools_gives_the_rows_of_one_model(head, add_no
     assert found == [(m.core_sentence, m.chain) for article in model.resolve(texts) for m in article.mentions]
 
 
+@pytest.mark.slow
 def test_submitted_training(head, add_node, tiny_config, tmp_path):
     add_node(gpus=0, cpus=2)
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(tiny_config))
@@ -70,6 +71,7 @@ def test_submitted_training(head, add_node, tiny_config, tmp_path):
     assert ecr.load(tmp_path / "model").resolve(["A fire."])[0].text == "A fire."
 
 
+@pytest.mark.slow
 def test_pools_wait_for_a_node_grow_with_another_and_survive_losing_the_first(head, add_node, tmp_path):
     source = write_lines(tmp_path / "a.jsonl", numbered(1600, "PAUSE 0.02"))
     process = start(STAND_IN, source, "-o", tmp_path / "out", "--address", head.address, "--workers", 2)

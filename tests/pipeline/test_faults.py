@@ -21,7 +21,7 @@ def run(local_ray, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("pools", ["shared", "separate"])
+@pytest.mark.parametrize("pools", ["shared", pytest.param("separate", marks=pytest.mark.slow)])
 def test_an_article_that_kills_its_worker_or_exhausts_memory_is_rejected_alone(run, tmp_path, pools):
     rows = numbered(300)
     rows[40]["text"], rows[200]["text"] = "Some POISON.", "Some GLUTTON."
@@ -34,12 +34,13 @@ def test_an_article_that_kills_its_worker_or_exhausts_memory_is_rejected_alone(r
     assert counts == {"read": 300, "processed": 298, "duplicate": 0, "filtered": 0, "rejected": 2}
 
 
-@pytest.mark.parametrize("length", [1, 1500])
+@pytest.mark.parametrize("length", [pytest.param(1, marks=pytest.mark.slow), 1500])
 def test_workers_that_fail_on_everything_stop_the_job_and_reject_nothing(run, tmp_path, length):
     assert "ecr: workers fail on one article after another" in run(numbered(9, "GLUTTON " * length), status=2)
     assert not list((tmp_path / "out").glob("rejects/*"))
 
 
+@pytest.mark.slow
 def test_pools_that_never_start_are_tried_three_times(run, monkeypatch):
     monkeypatch.setenv("STAND_IN_FAULT", "the device is broken")
     printed = run(numbered(1), status=2)
