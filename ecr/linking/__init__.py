@@ -1,0 +1,1 @@
+"""Joins the chains of a finished run into events across articles."""
