@@ -1,0 +1,126 @@
+"""Counts all the events of a run, and chooses those that the page lists, with their chains."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ecr.linking.tables import SCHEMAS
+from ecr.ragged import Ints, bounds_of
+from ecr.report.run import Fold, Part, Run, read_ahead, read_table
+from ecr.storage.paths import AnyPath
+
+MOST_EVENTS = 10_000
+MOST_LINKS = 40_000
+
+_EVENTS = pa.schema(field for field in SCHEMAS["events"] if field.name != "mention_id")
+_CHAINS = _EVENTS.append(pa.field("article_id", pa.string()))
+_DAYS = pa.schema([("type", pa.string()), ("first_date", pa.date32()), ("events", pa.int64())])
+_LINKS = pa.schema([("event", pa.int32()), ("score", pa.float64()), ("chain_id", pa.string()), _CHAINS[-1]])
+
+
+class Selection(NamedTuple):
+    events: pa.Table
+    """By standing."""
+    links: pa.Table
+    """Chains of those events, the surest of each first. `event` is a row of `events`."""
+    days: pa.Table
+    """How many events of the whole run have each type and first date."""
+
+
+def select_events(run: Run) -> Selection:
+    """Until a run is linked, each chain is an event."""
+    if run.linked:
+        schema, tables = _EVENTS, read_ahead(partial(read_table, columns=_EVENTS.names), run.linked["events"])
+    else:
+        schema, tables = _CHAINS, read_ahead(_chains_as_events, run.parts)
+    contenders, days = Fold(schema, _contenders), Fold(_DAYS, _summed)
+    for table in tables:
+        contenders.add(table)
+        days.add(table.group_by(_DAYS.names[:2]).aggregate([([], "count_all")]).rename_columns(_DAYS.names))
+    events = contenders.result().sort_by("event_id")
+    events = events.take(np.lexsort([-_sizes(events), _standings(events)])[:MOST_EVENTS])
+    if run.linked:
+        links = _links_of(events["event_id"].combine_chunks(), run.linked["event_chains"])
+    else:
+        numbers = np.arange(len(events))
+        links = pa.table([numbers, np.ones(len(events)), events["event_id"], events["article_id"]], schema=_LINKS)
+    return Selection(events.select(_EVENTS.names), links, days.result())
+
+
+def ranks_within(groups: Ints) -> Ints:
+    """For each row, how many earlier rows are of its group. Groups are numbered from 0."""
+    counts = np.bincount(groups)
+    order = np.argsort(groups.astype(np.min_scalar_type(len(counts))), kind="stable")  # Small types sort faster.
+    ranks = np.empty(len(groups), np.int64)
+    ranks[order] = np.arange(len(groups)) - np.repeat(bounds_of(counts)[:-1], counts)
+    return ranks
+
+
+def _sizes(events: pa.Table) -> Ints:
+    """One number that orders events by stories, then mentions, then having a type, then articles."""
+    stories, mentions, articles = (events[name].to_numpy() for name in ("stories", "mentions", "articles"))
+    is_typed = events["type"].is_valid().to_numpy().astype(np.int64)
+    return stories << 38 | mentions.clip(max=2**24 - 1) << 14 | is_typed << 13 | articles.clip(max=2**13 - 1)
+
+
+def _standings(events: pa.Table) -> Ints:
+    """The best of three places by size: among all events, in the event's type, and in its month.
+
+    A place in one of n groups counts n times, so the three have equal shares, and so have the groups of each.
+    """
+    order = np.argsort(-_sizes(events), kind="stable")
+    best = np.arange(1, len(events) + 1)
+    for column in (events["type"], pc.floor_temporal(events["first_date"], unit="month")):
+        groups = column.combine_chunks().dictionary_encode(null_encoding="encode")
+        best = np.minimum(best, (ranks_within(groups.indices.to_numpy()[order]) + 1) * len(groups.dictionary))
+    standings = np.empty_like(best)
+    standings[order] = best
+    return standings
+
+
+def _contenders(events: pa.Table) -> pa.Table:
+    """More events can only worsen a standing, so one that is dropped here would never be chosen."""
+    return events.filter(_standings(events) <= MOST_EVENTS)
+
+
+def _summed(days: pa.Table) -> pa.Table:
+    return days.group_by(_DAYS.names[:2]).aggregate([("events", "sum")]).rename_columns(_DAYS.names)
+
+
+def _chains_as_events(part: Part) -> pa.Table:
+    """A chain's first typed mention stands for it, or else its first. Its copies and outlets are not counted."""
+    if not part.mentions:
+        return _CHAINS.empty_table()
+    mentions = read_table(part.mentions, ["chain_id", "type", "core_sentence", "article_id"])
+    chains = mentions["chain_id"].combine_chunks().dictionary_encode().indices.to_numpy()
+    sizes = np.bincount(chains)
+    leads = np.empty_like(sizes)
+    for rows in (np.arange(len(chains)), np.flatnonzero(mentions["type"].is_valid().to_numpy())):
+        leads[chains[rows[::-1]]] = rows[::-1]  # The last assignment holds.
+    chain_ids, types, cores, article_ids = mentions.take(leads).columns
+    articles = read_table(part.articles, ["article_id", "date"])
+    dates = articles["date"].take(pc.index_in(article_ids, articles["article_id"].combine_chunks()))
+    ones = np.ones_like(sizes)
+    return pa.table([chain_ids, types, cores, dates, dates, sizes, ones, ones, 0 * ones, article_ids], schema=_CHAINS)
+
+
+def _links_of(event_ids: pa.Array, files: list[AnyPath]) -> pa.Table:
+    def read(path: AnyPath) -> pa.Table:
+        rows = read_table(path, ["event_id", *_LINKS.names[1:]])
+        rows = rows.set_column(0, "event", pc.index_in(rows["event_id"], event_ids))
+        return rows.filter(rows["event"].is_valid())
+
+    links = Fold(_LINKS, _shared_out)
+    for rows in read_ahead(read, files):
+        links.add(rows)
+    return links.result()
+
+
+def _shared_out(links: pa.Table) -> pa.Table:
+    """Each event keeps its surest chain. The nth event has 1/n as many more as the first, if it has that many."""
+    links = links.sort_by([("event", "ascending"), ("score", "descending"), ("chain_id", "ascending")])
+    events = links["event"].to_numpy()
+    return links.take(np.sort(np.argsort((events + 1) * ranks_within(events), kind="stable")[:MOST_LINKS]))

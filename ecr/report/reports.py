@@ -1,0 +1,61 @@
+"""Finds the articles that the listed chains are in, and their copies."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import pyarrow as pa
+
+from ecr.report.markup import clipped
+from ecr.report.run import Run, read_ahead, read_table
+
+MOST_NAMED_COPIES = 100_000
+_COLUMNS = ["article_id", "duplicate_of", "source_id", "date", "title", "url", "outlet"]
+
+
+@dataclass
+class Report:
+    part: int = 0
+    source_id: str | None = None
+    date: "date | None" = None
+    title: str | None = None
+    url: str | None = None
+    outlet: str | None = None
+    copies: int = 0
+    outlets: dict[str, str | None] = field(default_factory=dict)
+    """Those of its copies, or the first few, each with a copy's URL."""
+
+
+def find_reports(run: Run, article_ids: Collection[str]) -> dict[str, Report]:
+    """A copy may come before its original, or in any other part."""
+    reports = {article_id: Report() for article_id in article_ids}
+    most_named = MOST_NAMED_COPIES // max(len(reports), 1)
+
+    def read(number: int) -> list[dict[str, Any]]:
+        rows = read_table(run.parts[number].articles, _COLUMNS)
+        ids = zip(rows["article_id"].to_pylist(), rows["duplicate_of"].to_pylist(), strict=True)
+        return rows.filter(pa.array([(original or own) in reports for own, original in ids], pa.bool_())).to_pylist()
+
+    for part, rows in enumerate(read_ahead(read, range(len(run.parts)))):
+        for row in rows:
+            report = reports[row["duplicate_of"] or row["article_id"]]
+            url, outlet = _web_address(row["url"]), row["outlet"] and clipped(row["outlet"], 80)
+            if row["duplicate_of"]:
+                report.copies += 1
+                if (name := outlet or _host(url)) and len(report.outlets) < most_named:
+                    report.outlets.setdefault(name, url)
+            else:
+                report.part, report.date, report.url, report.outlet = part, row["date"], url, outlet or _host(url)
+                report.title, report.source_id = (row[name] and clipped(row[name]) for name in ("title", "source_id"))
+    return reports
+
+
+def _web_address(url: str | None) -> str | None:
+    """Nothing else may become a link."""
+    return url if url and re.fullmatch(r"(?i)https?://[^/\s]\S{,2000}", url) else None
+
+
+def _host(url: str | None) -> str | None:
+    return url and clipped(re.split("[/?#]", url)[2].rpartition("@")[2], 80)
