@@ -1,6 +1,6 @@
 """Times the report on an invented folder, and makes its screenshot. Both need Chromium on PATH.
 
-python benchmarks/report.py build DIR --articles 1000000
+python benchmarks/report.py build DIR --stories 1000000 --parts 2500
 python benchmarks/report.py time DIR
 python benchmarks/report.py screenshot DIR docs/report.png
 """
@@ -138,26 +138,34 @@ def strings(letters: Any) -> pa.Array:
     return pa.StringArray.from_buffers(len(letters), pa.py_buffer(offsets), pa.py_buffer(letters.tobytes()))
 
 
+def write_part(folder: Path, inventor: Inventor, number: int, stories: Ints) -> None:
+    for table, columns in (inventor.run_tables(stories) | inventor.link_tables(stories)).items():
+        count = len(pa.table(columns))
+        whole = [columns.get(field.name, pa.nulls(count, field.type)) for field in SCHEMAS[table]]
+        (folder / table).mkdir(exist_ok=True)
+        (folder / part_name(table, number)).write_bytes(tables.parquet_bytes(pa.table(whole, schema=SCHEMAS[table])))
+
+
+def write_manifest(folder: Path, stories: int, parts: int) -> None:
+    def files(*names: str) -> list[str]:
+        return [part_name(name, number) for number in range(parts) for name in names]
+
+    copies = -(-stories // COPY_EVERY)
+    manifest = Manifest(model="invented", settings={}, parts=parts, files=files("articles", "mentions"))
+    manifest.counts |= {"read": stories + copies, "processed": stories, "duplicate": copies}
+    manifest.totals |= {"mentions": stories * MENTIONS, "chains": stories * CHAINS}
+    links = {"parts": parts, "files": files("events", "event_chains")}
+    (folder / MANIFEST).write_text(json.dumps(manifest.model_dump() | {"links": links}))
+
+
 @app.command()
-def build(folder: Path, articles: int = 1_000_000, part_articles: int = 400) -> None:
-    """Writes a linked folder of that many stories, and a tenth as many copies. A million take about 6 GB."""
+def build(folder: Path, stories: int = 1_000_000, parts: int = 2500) -> None:
+    """Writes a linked folder of that many stories, and a tenth as many copies. A million take about 7 GB."""
     folder.mkdir(parents=True)
-    inventor, files = Inventor(articles), []
-    parts = np.array_split(np.arange(articles), max(articles // part_articles, 1))
-    for number, stories in enumerate(parts):
-        for table, columns in (inventor.run_tables(stories) | inventor.link_tables(stories)).items():
-            rows = pa.table(columns)
-            whole = [columns.get(field.name, pa.nulls(len(rows), field.type)) for field in SCHEMAS[table]]
-            files.append(part_name(table, number))
-            (folder / table).mkdir(exist_ok=True)
-            (folder / files[-1]).write_bytes(tables.parquet_bytes(pa.table(whole, schema=SCHEMAS[table])))
-    copies, linked = -(-articles // COPY_EVERY), [name for name in files if name.startswith("event")]
-    manifest = Manifest(model="invented", settings={}, parts=len(parts), files=sorted({*files} - {*linked}))
-    manifest.counts |= {"read": articles + copies, "processed": articles, "duplicate": copies}
-    manifest.totals |= {"mentions": articles * MENTIONS, "chains": articles * CHAINS}
-    (folder / MANIFEST).write_text(
-        json.dumps(manifest.model_dump() | {"links": {"parts": len(parts), "files": linked}})
-    )
+    inventor = Inventor(stories)
+    for number, own in enumerate(np.array_split(np.arange(stories), parts)):
+        write_part(folder, inventor, number, own)
+    write_manifest(folder, stories, parts)
 
 
 @contextmanager

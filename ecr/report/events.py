@@ -14,6 +14,7 @@ from ecr.storage.paths import AnyPath
 
 MOST_EVENTS = 10_000
 MOST_LINKS = 40_000
+_FULL_CORE = 40  # In bytes.
 
 _EVENTS = pa.schema(field for field in SCHEMAS["events"] if field.name != "mention_id")
 _CHAINS = _EVENTS.append(pa.field("article_id", pa.string()))
@@ -39,7 +40,7 @@ def select_events(run: Run) -> Selection:
     contenders, days = Fold(schema, _contenders), Fold(_DAYS, _summed)
     for table in tables:
         contenders.add(table)
-        days.add(table.group_by(_DAYS.names[:2]).aggregate([([], "count_all")]).rename_columns(_DAYS.names))
+        days.add(_summed(table.append_column("events", pa.repeat(1, len(table)))))
     events = contenders.result().sort_by("event_id")
     events = events.take(np.lexsort([-_sizes(events), _standings(events)])[:MOST_EVENTS])
     if run.linked:
@@ -86,25 +87,27 @@ def _contenders(events: pa.Table) -> pa.Table:
     return events.filter(_standings(events) <= MOST_EVENTS)
 
 
-def _summed(days: pa.Table) -> pa.Table:
-    return days.group_by(_DAYS.names[:2]).aggregate([("events", "sum")]).rename_columns(_DAYS.names)
+def _summed(rows: pa.Table) -> pa.Table:
+    groups = rows.select(_DAYS.names).group_by(["type", "first_date"], use_threads=False)
+    return groups.aggregate([("events", "sum")]).rename_columns(_DAYS.names)
 
 
 def _chains_as_events(part: Part) -> pa.Table:
-    """A chain's first typed mention stands for it, or else its first. Its copies and outlets are not counted."""
+    """A chain is named by its first mention that has a type and a full core sentence, or comes nearest to that."""
     if not part.mentions:
         return _CHAINS.empty_table()
     mentions = read_table(part.mentions, ["chain_id", "type", "core_sentence", "article_id"])
     chains = mentions["chain_id"].combine_chunks().dictionary_encode().indices.to_numpy()
     sizes = np.bincount(chains)
-    leads = np.empty_like(sizes)
-    for rows in (np.arange(len(chains)), np.flatnonzero(mentions["type"].is_valid().to_numpy())):
-        leads[chains[rows[::-1]]] = rows[::-1]  # The last assignment holds.
-    chain_ids, types, cores, article_ids = mentions.take(leads).columns
+    lacking = _FULL_CORE - pc.binary_length(mentions["core_sentence"]).fill_null(0).to_numpy().clip(max=_FULL_CORE)
+    faults = lacking + _FULL_CORE * mentions["type"].is_null().to_numpy().astype(np.int64)
+    leads = np.full_like(sizes, np.iinfo(np.int64).max)
+    np.minimum.at(leads, chains, faults * len(chains) + np.arange(len(chains)))
+    chain_ids, types, cores, article_ids = mentions.take(leads % len(chains)).columns
     articles = read_table(part.articles, ["article_id", "date"])
     dates = articles["date"].take(pc.index_in(article_ids, articles["article_id"].combine_chunks()))
-    ones = np.ones_like(sizes)
-    return pa.table([chain_ids, types, cores, dates, dates, sizes, ones, ones, 0 * ones, article_ids], schema=_CHAINS)
+    ones, outlets = np.ones_like(sizes), np.zeros_like(sizes)  # Only linking counts copies and outlets.
+    return pa.table([chain_ids, types, cores, dates, dates, sizes, ones, ones, outlets, article_ids], schema=_CHAINS)
 
 
 def _links_of(event_ids: pa.Array, files: list[AnyPath]) -> pa.Table:

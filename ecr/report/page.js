@@ -18,7 +18,7 @@ let found = [];
 let shown;
 let packedTexts;
 
-const own = (tag, className, ...children) => element(tag, { className, dir: "auto" }, ...children);
+const userText = (tag, className, ...children) => element(tag, { className, dir: "auto" }, ...children);
 const quiet = (...children) => element("p", { className: "quiet" }, ...children);
 const joined = (items, separator) => items.filter(Boolean).flatMap((item, place) => [place && separator, item]);
 const isolated = (text) => text && element("bdi", {}, text);
@@ -74,8 +74,8 @@ function eventRow(event) {
   return element(
     "a",
     { href: addressOf(event), ariaCurrent: event === shown ? "true" : null },
-    own("span", "name", nameOf(event)),
-    headline && own("span", "headline quiet", headline),
+    userText("span", "name", nameOf(event)),
+    headline && userText("span", "headline quiet", headline),
     facts(event, sizeText(sizeOf(event)), event.outlets > 1 && counted(event.outlets, "outlet")),
   );
 }
@@ -87,12 +87,12 @@ function search() {
     .filter((event) => passesTypeAndDate(event.type, event.first_date) && sizeOf(event) >= filters.size.value)
     .filter((event) => words.every((word) => wordsOf(event).includes(word)))
     .sort(ORDERS[filters.order.value]);
-  const summary = `${NUMBER.format(found.length)} of ${counted(events.length, "listed event")}`;
+  const summary = (found.length < events.length ? `${NUMBER.format(found.length)} of ` : "") + counted(events.length, "listed event");
   $("#found").textContent = events.length ? summary + (filters.undated.checked ? ", undated" : "") : "No events were found.";
   fill($("#events"), found, eventRow);
   $("#results").scrollTop = 0;
-  chart();
   show();
+  chart();
 }
 
 // Every event of the run is counted by type and date. Words and sizes are known only for the listed ones.
@@ -151,14 +151,21 @@ function otherEvents(link) {
   return others.length && quiet("Also reports on: ", ...joined(others.sort(bySize).slice(0, 6).map(anchor), " · "));
 }
 
+// Underlines the event's own mentions, and gives a button that leads to them.
+function pointOut(article, chains) {
+  const own = chains.map((chain) => `[data-chain="${chain}"]`).join();
+  for (const mark of article.querySelectorAll(`mark:is(${own})`)) mark.classList.add("chosen");
+  const first = article.querySelector(`.ecr-mention:has(${own})`);
+  const button = element("button", { className: "plain", onclick: () => first.focus() }, "Go to the first");
+  return first && quiet("This event’s mentions are underlined. ", button);
+}
+
 async function reportBody(link) {
   const report = reports[link.report];
   const article = link.chains ? await articleOf(report) : quiet("The text of this report was left out of the page.");
-  for (const chain of link.chains ?? []) {
-    for (const mark of article.querySelectorAll(`mark[data-chain="${chain}"]`)) mark.classList.add("chosen");
-  }
+  const pointer = link.chains && pointOut(article, link.chains);
   const source = quiet(...joined([report.url && linkOut(report.url, "Original page"), `Article id ${report.id}`], " · "));
-  return element("div", {}, report.copies && copiesOf(report), article, otherEvents(link), source);
+  return element("div", {}, report.copies && copiesOf(report), pointer, article, otherEvents(link), source);
 }
 
 function reportRow(link) {
@@ -172,9 +179,9 @@ function reportRow(link) {
   const summary = element(
     "summary",
     {},
-    own("span", "title", titleOf(report)),
+    userText("span", "title", titleOf(report)),
     element("span", { className: "quiet" }, ...joined(about, " · ")),
-    link.quote && own("span", "quote", link.quote[0], element("b", {}, link.quote[1]), link.quote[2]),
+    link.quote && userText("span", "quote", link.quote[0], element("b", {}, link.quote[1]), link.quote[2]),
   );
   const row = element("details", { className: "report", open: shown.links.length === 1 }, summary);
   row.addEventListener("toggle", async () => row.append(await reportBody(link)), { once: true });
@@ -193,7 +200,7 @@ function eventView(event) {
   fill(list, links, reportRow);
   return [
     element("a", { id: "back", href: "#" }, "← All events"),
-    own("h2", "", nameOf(event)),
+    userText("h2", "", nameOf(event)),
     facts(event, ...sizes),
     links.length < event.stories && quiet(`Only ${counted(links.length, "story is", "stories are")} listed: the most surely linked.`),
     list,
@@ -224,15 +231,22 @@ function navigate() {
   left?.focus();
 }
 
+// From a text to its report's title, and from there to the list.
+function stepOut(target) {
+  const body = target.closest(".report > div");
+  if (body) body.previousSibling.focus();
+  else if ($("#back").offsetParent) $("#back").click();
+  else $("#events [aria-current]")?.focus();
+}
+
 function onKey(press) {
-  const row = press.target.closest("#events li");
-  const next = row && { ArrowDown: row.nextSibling, ArrowUp: row.previousSibling }[press.key];
-  if (next) next.firstChild.focus();
-  else if (press.key === "/" && !press.target.matches("input, select")) filters.words.focus();
-  else if (press.key === "Escape" && press.target.closest("#event")) {
-    if ($("#back").offsetParent) $("#back").click();
-    else $("#events [aria-current]")?.focus();
-  } else return;
+  const { key, target } = press;
+  const row = target.matches("#events a, .report > summary, .more") && target.closest("li");
+  const next = row && { ArrowDown: row.nextSibling, ArrowUp: row.previousSibling }[key];
+  if (next) next.querySelector("a, summary, button").focus();
+  else if (key === "/" && !target.matches("input, select")) filters.words.focus();
+  else if (key === "Escape" && target.closest("#event")) stepOut(target);
+  else return;
   press.preventDefault();
 }
 
@@ -241,7 +255,7 @@ search();
 $("#filters").oninput = refine;
 $("#filters").onreset = () => setTimeout(refine);
 $("#filters").onsubmit = () => false;
-$("#events").onclick = ({ target }) => target.closest("a")?.hash === location.hash && enterEvent();
+$("#events").addEventListener("click", ({ target }) => target.closest("a")?.hash === location.hash && enterEvent());
 addEventListener("hashchange", navigate);
 addEventListener("keydown", onKey);
 addEventListener("resize", chart);

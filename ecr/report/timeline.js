@@ -95,10 +95,12 @@ function drawBars(periods, grain, choose) {
   $("#bars").replaceChildren(...bars);
   $("#bars").onkeydown = ({ key, target }) => bars[bars.indexOf(target) + { ArrowLeft: -1, ArrowRight: 1 }[key]]?.focus();
   $("#peak").textContent = peak.toLocaleString("en", { notation: "compact" });
-  const step = Math.ceil(periods.length / Math.max(Math.floor($("#bars").clientWidth / 110), 1));
+  const slot = $("#bars").clientWidth / periods.length;
+  const room = 8 * label(periods[0]).length + 12; // For a label, in pixels.
+  const step = Math.ceil(room / slot);
   const ticks = periods.flatMap((period, place) => {
     const style = `left: ${(100 * (place + 0.5)) / periods.length}%`;
-    const fits = place % step === Math.floor(step / 2) && place + 1 + (step - 1) / 3 <= periods.length;
+    const fits = place % step === 0 && (periods.length - place - 0.5) * slot + 20 > room / 2;
     return fits ? [element("span", { style }, label(period))] : [];
   });
   $("#axis").replaceChildren(...ticks);
