@@ -35,7 +35,7 @@ WORD = 7  # Characters, with the space.
 SHARED_CHAINS = 5  # Of each story, which join events that other stories report too. The rest are events of their own.
 COPY_EVERY = 10
 DAYS, FIRST_DAY = 3650, 16_436
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+FLAGS = [f"--disable-{name}" for name in ("gpu", "quic", "background-networking", "component-update", "lcd-text")]
 
 app = typer.Typer(help=__doc__)
 
@@ -160,7 +160,7 @@ def write_manifest(folder: Path, stories: int, parts: int) -> None:
 
 @app.command()
 def build(folder: Path, stories: int = 1_000_000, parts: int = 2500) -> None:
-    """Writes a linked folder of that many stories, and a tenth as many copies. A million take about 7 GB."""
+    """Writes a linked folder of that many stories, and a tenth as many copies. A million take about 7.5 GB."""
     folder.mkdir(parents=True)
     inventor = Inventor(stories)
     for number, own in enumerate(np.array_split(np.arange(stories), parts)):
@@ -171,7 +171,7 @@ def build(folder: Path, stories: int = 1_000_000, parts: int = 2500) -> None:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
 
 
 @app.command("time")
@@ -200,7 +200,7 @@ def screenshot(folder: Path, picture: Path) -> None:
     """The largest event, with its first report open and a mention's card showing."""
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         write_report(folder, path := Path(scratch, "report.html"))
-        page = browser.new_page(viewport={"width": 1200, "height": 900})
+        page = browser.new_page(viewport={"width": 1100, "height": 820})
         page.goto(path.as_uri())
         page.evaluate("$('.report').open = true")
         page.locator(".ecr-mention:has(> .chosen)").last.evaluate("mention => mention.focus({preventScroll: true})")

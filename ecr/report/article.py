@@ -1,5 +1,6 @@
 """An article with its chains in colour. It needs no script, and can still be read where style sheets are stripped."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from html import escape
@@ -10,6 +11,8 @@ from ecr.inference.results import Article, Mention
 from ecr.report.markup import asset, clipped
 
 MOST_MARKED = 2000
+# A browser lays out a whole block again for each card, so a long text is cut: after a line, else a sentence or a word.
+_BLOCK = re.compile(r"(?s)(?=.{15000}).{5000}(?:.{,5000}?\n|.{,5000}?\. |.{,5000}? |.{5000})")
 # Translucent, so that they suit light and dark themes.
 _COLOURS = (
     "255,193,7", "66,165,245", "76,190,110", "240,98,146", "160,120,245",
@@ -41,7 +44,7 @@ def article_body(article: Article, favoured: Collection[int] = ()) -> str:
     text = "".join(_stretches(article.text, marked, chains)) if article.text else ""
     return (
         f'<div class="ecr-article tex2jax_ignore mathjax_ignore">{_highlighting(chains)}{note}'
-        f'<div class="ecr-text" dir="auto">{text}</div>{_chain_list(chains)}</div>'
+        f'<div class="ecr-text" dir="auto"><div>{text}</div></div>{_chain_list(chains)}</div>'
     )
 
 
@@ -73,7 +76,10 @@ def _stretches(text: str, mentions: Sequence[Mention], chains: dict[int, _Chain]
         starting[mention.start].append(mention)
         ending[mention.end].append(mention)
     within: list[Mention] = []
-    for start, end in pairwise(sorted({0, len(text), *starting, *ending})):
+    breaks = {block.end() for block in _BLOCK.finditer(text)}
+    for start, end in pairwise(sorted({0, len(text), *starting, *ending, *breaks})):
+        if start in breaks:
+            yield "</div><div>"
         within = [mention for mention in within if mention.end > start] + starting[start]
         stretch = escape(text[start:end]).replace("\n", "<br>")
         if within:

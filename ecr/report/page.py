@@ -41,7 +41,7 @@ def _page(run: Run) -> str:
         "events": events,
         "reports": [_report(article_id, report, texts.get(article_id)) for article_id, report in reports.items()],
     }
-    script = asset("timeline.js") + asset("page.js")
+    script = "\n".join(map(asset, ("elements.js", "timeline.js", "event.js", "page.js")))
     return Template(asset("page.html")).substitute(
         name=escape(run.folder.resolve().name or str(run.folder)),
         records=_records(run),

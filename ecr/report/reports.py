@@ -1,9 +1,10 @@
 """Finds the articles that the listed chains are in, and their copies."""
 
+import datetime
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import date
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -19,7 +20,7 @@ _COLUMNS = ["article_id", "duplicate_of", "source_id", "date", "title", "url", "
 class Report:
     part: int = 0
     source_id: str | None = None
-    date: "date | None" = None
+    date: datetime.date | None = None
     title: str | None = None
     url: str | None = None
     outlet: str | None = None
@@ -31,7 +32,7 @@ class Report:
 def find_reports(run: Run, article_ids: Collection[str]) -> dict[str, Report]:
     """A copy may come before its original, or in any other part."""
     reports = {article_id: Report() for article_id in article_ids}
-    most_named = MOST_NAMED_COPIES // max(len(reports), 1)
+    most_named, named = MOST_NAMED_COPIES, 0  # For each report, and so far in all.
 
     def read(number: int) -> list[dict[str, Any]]:
         rows = read_table(run.parts[number].articles, _COLUMNS)
@@ -41,14 +42,21 @@ def find_reports(run: Run, article_ids: Collection[str]) -> dict[str, Report]:
     for part, rows in enumerate(read_ahead(read, range(len(run.parts)))):
         for row in rows:
             report = reports[row["duplicate_of"] or row["article_id"]]
-            url, outlet = _web_address(row["url"]), row["outlet"] and clipped(row["outlet"], 80)
+            url = _web_address(row["url"])
+            outlet = clipped(row["outlet"] or _host(url), 80)
             if row["duplicate_of"]:
                 report.copies += 1
-                if (name := outlet or _host(url)) and len(report.outlets) < most_named:
-                    report.outlets.setdefault(name, url)
+                if outlet and outlet not in report.outlets and len(report.outlets) < most_named:
+                    report.outlets[outlet] = url
+                    named += 1
             else:
-                report.part, report.date, report.url, report.outlet = part, row["date"], url, outlet or _host(url)
+                report.part, report.date, report.url, report.outlet = part, row["date"], url, outlet
                 report.title, report.source_id = (row[name] and clipped(row[name]) for name in ("title", "source_id"))
+        while named > MOST_NAMED_COPIES:
+            most_named = max(len(report.outlets) for report in reports.values()) * 3 // 4
+            for report in reports.values():
+                report.outlets = dict(islice(report.outlets.items(), most_named))
+            named = sum(len(report.outlets) for report in reports.values())
     return reports
 
 
@@ -57,5 +65,5 @@ def _web_address(url: str | None) -> str | None:
     return url if url and re.fullmatch(r"(?i)https?://[^/\s]\S{,2000}", url) else None
 
 
-def _host(url: str | None) -> str | None:
-    return url and clipped(re.split("[/?#]", url)[2].rpartition("@")[2], 80)
+def _host(url: str | None) -> str:
+    return re.split("[/?#]", url)[2].rpartition("@")[2] if url else ""

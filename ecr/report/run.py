@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import ValidationError
 
-from ecr.archive.layout import STAGED_MANIFEST, not_ours, parse_part, part_name, saved_manifest
+from ecr.archive.layout import MANIFEST, NOTES, STAGED_MANIFEST, STAGING, parse_part, part_name, saved_manifest
 from ecr.archive.output import Manifest
 from ecr.errors import UserError
 from ecr.linking.tables import linked_files
@@ -78,19 +80,13 @@ class Fold:
 
 
 def _finished_manifest(folder: AnyPath) -> Manifest:
-    try:
-        if not names_in(folder):
-            raise UserError(f"{folder} is missing or empty; give the output folder of `ecr run`")
-    except NotADirectoryError:
-        raise UserError(f"{folder} is a file; give the output folder of `ecr run`") from None
-    foreign = UserError(f"{folder} is not an output folder of `ecr run`")
-    try:
-        saved = saved_manifest(folder)
-    except UserError as error:
-        raise (foreign if str(error) == str(not_ours(folder)) else error) from None
-    if saved is None or read_if_there(folder / STAGED_MANIFEST) is not None:
+    names = set() if isinstance(folder, Path) and not folder.is_dir() else names_in(folder)
+    has_begun = MANIFEST not in names and names & {STAGING, NOTES}
+    if has_begun or (STAGING in names and read_if_there(folder / STAGED_MANIFEST) is not None):
         raise UserError(f"the run in {folder} is unfinished; let it end, or give the same `ecr run` command to resume")
+    if not names >= {MANIFEST, "articles"}:
+        raise UserError(f"{folder} is not an output folder of `ecr run`")
     try:
-        return Manifest.model_validate(saved)
-    except ValueError:
-        raise foreign from None
+        return Manifest.model_validate(saved_manifest(folder))
+    except ValidationError:
+        raise UserError(f"{folder / MANIFEST} is damaged") from None

@@ -1,19 +1,5 @@
 // Events over time. Dates are ISO strings, which sort as they should.
-"use strict";
 
-const $ = (selector) => document.querySelector(selector);
-
-// Strings among the children become text, never markup.
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.filter(Boolean));
-  return node;
-}
-
-const NUMBER = new Intl.NumberFormat("en");
-const counted = (count, one, many = `${one}s`) => `${NUMBER.format(count)} ${count === 1 ? one : many}`;
-const dateFormat = (options) => new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", year: "numeric", ...options });
-const [DAY, MONTH, YEAR] = [{ day: "numeric", month: "short" }, { month: "short" }, {}].map(dateFormat);
 const DAY_MS = 86_400_000;
 const shifted = (date, days) => new Date(Date.parse(date) + days * DAY_MS).toISOString().slice(0, 10);
 
@@ -93,7 +79,8 @@ function drawBars(periods, grain, choose) {
     return element("button", { title, ariaLabel: title, tabIndex: place ? -1 : 0, onclick }, fill);
   });
   $("#bars").replaceChildren(...bars);
-  $("#bars").onkeydown = ({ key, target }) => bars[bars.indexOf(target) + { ArrowLeft: -1, ArrowRight: 1 }[key]]?.focus();
+  $("#bars").onkeydown = ({ key, target }) =>
+    bars[bars.indexOf(target) + { ArrowLeft: -1, ArrowRight: 1 }[key]]?.focus();
   $("#peak").textContent = peak.toLocaleString("en", { notation: "compact" });
   const slot = $("#bars").clientWidth / periods.length;
   const room = 8 * label(periods[0]).length + 12; // For a label, in pixels.

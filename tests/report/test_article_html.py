@@ -73,6 +73,13 @@ def test_of_too_many_mentions_the_favoured_and_the_chained_are_marked(monkeypatc
     assert "3 of 5 mentions" in html
 
 
+def test_a_long_text_is_cut_into_blocks_and_loses_nothing():
+    resolved = article("A fire spread. " * 1000 + "Crews came.\n" * 1000 + "x" * 30_000, "spread. A")
+    html = article_body(resolved)
+    assert Reading(html).text == resolved.text and len(Reading(html).cards) == 999
+    assert "<br></div><div>" in html and "x" * 15_001 not in html
+
+
 def test_a_notebook_imports_nothing_heavy():
     code = "import sys, ecr.report.article; sys.exit(bool({'numpy', 'pyarrow', 'pydantic'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -63,12 +63,13 @@ def test_what_cannot_be_viewed_is_named(tmp_path):
         with pytest.raises(UserError, match=words):
             write_report(folder, output)
 
-    refused(tmp_path / "absent", "missing or empty")
+    refused(tmp_path / "absent", "not an output folder")
     (tmp_path / "notes.txt").write_text("Mine")
     refused(tmp_path, "not an output folder")
-    refused(tmp_path / "notes.txt", "is a file")
+    refused(tmp_path / "notes.txt", "not an output folder")
     (tmp_path / "manifest.json").write_text('{"name": "an app"}')
     refused(tmp_path, "not an output folder")
+    (tmp_path / "articles").mkdir()
     (tmp_path / "manifest.json").write_text(json.dumps({"ecr_version": "9", "format_version": 99}))
     refused(tmp_path, "upgrade ecr")
 

@@ -66,7 +66,7 @@ def test_a_mention_can_be_reached_and_left_by_keyboard(view, tmp_path):
     expect(page.locator("#event")).to_be_focused()
     for key in ("Tab", "ArrowDown", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".report[open]")).to_contain_text("2 copies, in Velmar Post, echo.example")
+    expect(page.locator(".report[open]")).to_contain_text("Copies in Velmar Post, echo.example")
     assert page.locator(".chosen").all_text_contents() == ["inferno"]
     card = page.locator(".ecr-card")
     expect(card).to_be_hidden()
