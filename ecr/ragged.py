@@ -26,17 +26,26 @@ def row_of(bounds: Ints, positions: Ints) -> Ints:
     return np.searchsorted(bounds, positions, side="right") - 1
 
 
-def under_budget(items: Iterable[Item], cost: Callable[[Item], int], budget: int) -> Iterator[list[Item]]:
-    """Consecutive groups that cost at most `budget`. An item that costs more goes alone."""
+def first_of_run(values: Ints) -> Ints:
+    """For each of some sorted values, the place of the first that equals it."""
+    return np.searchsorted(values, values)
+
+
+def under_budget(
+    items: Iterable[Item], cost: Callable[[Item], int], budget: int | Callable[[], int]
+) -> Iterator[list[Item]]:
+    """Consecutive groups that cost at most `budget`, which may change between them. A dearer item goes alone."""
     group: list[Item] = []
-    spent = 0
+    room = 0
     for item in items:
         price = cost(item)
-        if group and spent + price > budget:
+        if group and price > room:
             yield group
-            group, spent = [], 0
+            group = []
+        if not group:
+            room = budget() if callable(budget) else budget
         group.append(item)
-        spent += price
+        room -= price
     if group:
         yield group
 

@@ -4,8 +4,9 @@ import json
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -44,6 +45,20 @@ class Results:
     engine: str = ""
     began: float = 0.0
     """The time at which the model began on them."""
+    examples: dict[str, str] = field(default_factory=dict)
+    """Of what went wrong, for the closing summary."""
+    files: dict[str, bytes] = field(default_factory=dict)
+    """Tables that are Parquet already. With any, these results make a part of their own."""
+
+    @property
+    def nbytes(self) -> int:
+        return sum(table.nbytes for table in self.tables.values()) + sum(map(len, self.files.values()))
+
+    def as_files(self) -> Self:
+        files = {name: parquet_bytes(rows) for name, rows in self.tables.items() if len(rows)}
+        return replace(
+            self, tables={name: rows.schema.empty_table() for name, rows in self.tables.items()}, files=files
+        )
 
 
 class Manifest(BaseModel):
@@ -96,32 +111,33 @@ class OutputFolder:
         self._write_json(STAGED_INPUTS, self.manifest.model_dump(include=_INPUT_LISTS))
         self._save_progress()
         self._writer.remove(MANIFEST)
-        for table in SCHEMAS:
-            self._writer.remove(part_name(table, self.manifest.parts))
+        self._remove_unrecorded_parts()
 
     def publish(self, results: Sequence[Results]) -> None:
-        """Adds one file to each table that has rows. The first part has all tables, so that each has a schema."""
-        manifest = self.manifest
-        for table, schema in SCHEMAS.items():
-            rows = pa.concat_tables([schema.empty_table(), *(result.tables[table] for result in results)])
-            if len(rows) or not manifest.parts:
-                self._writer.write(part_name(table, manifest.parts), parquet_bytes(rows), STAGING)
-                manifest.files.append(part_name(table, manifest.parts))
-                self._masks[table] |= 1 << manifest.parts
+        """A part has one file for each table with rows. The first part has all tables, so that each has a schema."""
+        manifest, files = self.manifest, {}
+        parts = [list(part) for _, part in groupby(results, lambda result: result.first if result.files else None)]
+        for part in parts or [[]]:
+            for table, schema in SCHEMAS.items():
+                rows = pa.concat_tables([schema.empty_table(), *(result.tables[table] for result in part)])
+                if (ready := part[0].files.get(table) if part else None) or len(rows) or not manifest.parts:
+                    files[part_name(table, manifest.parts)] = ready or parquet_bytes(rows)
+                    self._masks[table] |= 1 << manifest.parts
+            manifest.parts += 1
+        self._writer.write_all(files, STAGING)
+        manifest.files += files
         for result in results:
             if result.first != manifest.counts["read"]:
                 raise RuntimeError(f"expected results from record {manifest.counts['read']}, not {result.first}")
             manifest.counts = {name: manifest.counts[name] + result.tally[name] for name in _COUNTS}
             manifest.totals = {name: manifest.totals[name] + result.tally[name] for name in _TOTALS}
             manifest.engines = sorted({*manifest.engines, result.engine})
-        manifest.parts += 1
         self._save_progress()
 
     def finish(self) -> None:
         if not self.manifest.parts:
             self.publish([])
-        for name in self._unrecorded_parts():  # The last write of a job that lost its lease.
-            self._writer.remove(name)
+        self._remove_unrecorded_parts()  # The last write of a job that lost its lease.
         self._write_json(MANIFEST, self.manifest.model_dump())
         self._writer.remove(STAGED_MANIFEST)  # First, since it is no use without the rest.
         self._writer.remove_folder(STAGING)
@@ -146,6 +162,10 @@ class OutputFolder:
         if lost := [file for file in self.manifest.files if file not in there]:
             raise UserError(f"{self.path} has lost {lost[0]}; choose another folder")
         return set(filter(parse_part, there.difference(self.manifest.files)))
+
+    def _remove_unrecorded_parts(self) -> None:
+        for name in self._unrecorded_parts():
+            self._writer.remove(name)
 
     def _save_progress(self) -> None:
         progress = self.manifest.model_dump(exclude={"files", *_INPUT_LISTS})

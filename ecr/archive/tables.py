@@ -1,18 +1,19 @@
 """The output tables: their schemas, and their rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ecr.archive.records import Record
 from ecr.errors import BadRecord
-from ecr.inference.results import Article
+from ecr.inference.resolved import MENTIONS, Resolved
+from ecr.ragged import first_of_run
 
 _ORIGIN = [("source_file", pa.string()), ("source_position", pa.int64())]
-_ARGUMENT = pa.struct([("role", pa.string()), ("start", pa.int32()), ("end", pa.int32()), ("text", pa.string())])
 _RECORD_COLUMNS = ("source_id", "date", "date_text", "title", "url", "outlet", "language")
 
 SCHEMAS = {
@@ -32,15 +33,7 @@ SCHEMAS = {
             ("article_id", pa.string()),
             ("source_id", pa.string()),
             ("chain_id", pa.string()),
-            ("start", pa.int32()),
-            ("end", pa.int32()),
-            ("trigger", pa.string()),
-            ("type", pa.string()),
-            ("score", pa.float64()),
-            ("core_sentence", pa.string()),
-            ("arguments", pa.list_(_ARGUMENT)),
-            ("sentence_start", pa.int32()),
-            ("sentence_end", pa.int32()),
+            *(field for field in MENTIONS if field.name not in ("article", "chain")),
         ]
     ),
     "rejects": pa.schema([*_ORIGIN, ("reason", pa.string())]),
@@ -55,29 +48,23 @@ class Entry(NamedTuple):
     duplicate_of: str | None = None
 
 
-def mentions_table(records: Iterable[Record], articles: Iterable[Article]) -> pa.Table:
-    rows = [
-        {
-            "mention_id": f"{record.document.id}-m{number}",
-            "article_id": record.document.id,
-            "source_id": record.source_id,
-            "chain_id": f"{record.document.id}-c{mention.chain}",
-            "start": mention.start,
-            "end": mention.end,
-            "trigger": mention.trigger,
-            "type": mention.type,
-            "score": mention.score,
-            "core_sentence": mention.core_sentence,
-            "arguments": [
-                (argument.role, argument.start, argument.end, argument.text) for argument in mention.arguments
-            ],
-            "sentence_start": mention.sentence_start,
-            "sentence_end": mention.sentence_end,
-        }
-        for record, article in zip(records, articles, strict=True)
-        for number, mention in enumerate(article.mentions)
-    ]
-    return pa.Table.from_pylist(rows, SCHEMAS["mentions"])
+def mentions_table(records: Sequence[Record], batches: Sequence[Resolved]) -> pa.Table:
+    """The batches hold the records' results, in order."""
+    found = pa.Table.from_batches([batch.mentions for batch in batches], MENTIONS).combine_chunks()
+    firsts = np.cumsum([0, *(len(batch.texts) for batch in batches)])[:-1]
+    article = found["article"].to_numpy() + np.repeat(firsts, [len(batch.mentions) for batch in batches])
+    article_id = pa.array([record.document.id for record in records], pa.string()).take(article)
+
+    def numbered(mark: str, numbers: Any) -> pa.Array:
+        return pc.binary_join_element_wise(article_id, pc.cast(numbers, pa.string()), mark)
+
+    ids = {
+        "mention_id": numbered("-m", np.arange(len(article)) - first_of_run(article)),
+        "article_id": article_id,
+        "source_id": pa.array([record.source_id for record in records], pa.string()).take(article),
+        "chain_id": numbered("-c", found["chain"]),
+    }
+    return pa.table(dict(zip(found.column_names, found.columns, strict=True)) | ids, SCHEMAS["mentions"])
 
 
 def input_tables(entries: Sequence[Entry]) -> dict[str, pa.Table]:
@@ -98,7 +85,10 @@ def input_tables(entries: Sequence[Entry]) -> dict[str, pa.Table]:
 def without_text(tables: dict[str, pa.Table]) -> dict[str, pa.Table]:
     """Offsets stay. A reason loses its details, which may quote the record."""
     articles, mentions, rejects = tables["articles"], tables["mentions"], tables["rejects"]
-    arguments = [[argument | {"text": None} for argument in row] for row in mentions["arguments"].to_pylist()]
+    lists = mentions["arguments"].combine_chunks()
+    arguments = pa.ListArray.from_arrays(
+        lists.offsets, _with(pa.record_batch(lists.values), text=None).to_struct_array()
+    )
     return {
         "articles": _with(articles, text=None, title=None, date_text=None),
         "mentions": _with(mentions, trigger=None, core_sentence=None, arguments=arguments),
@@ -112,6 +102,9 @@ def parquet_bytes(rows: pa.Table) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
-def _with(table: pa.Table, **changes: Any) -> pa.Table:
-    columns = {name: pa.nulls(len(table), pa.string()) if new is None else new for name, new in changes.items()}
-    return pa.table({name: columns.get(name, table[name]) for name in table.column_names}, table.schema)
+def _with(table: Any, **changes: Any) -> Any:
+    """A table or a batch with some columns replaced. None stands for null strings."""
+    for name, new in changes.items():
+        column = pa.nulls(len(table), pa.string()) if new is None else new
+        table = table.set_column(table.schema.get_field_index(name), table.schema.field(name), column)
+    return table

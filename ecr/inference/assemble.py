@@ -1,40 +1,39 @@
-"""Turns a batch's arrays into articles."""
+"""Turns a batch's arrays into columns of results."""
 
 import numpy as np
+import pyarrow as pa
 
 from ecr.document import ROLES
 from ecr.inference.extract import Extraction
-from ecr.inference.results import Argument, Article, Mention
-from ecr.ragged import Ints
+from ecr.inference.resolved import ARGUMENT, MENTIONS, Resolved
+from ecr.ragged import Ints, first_of_run
 
 
-def assemble_articles(extraction: Extraction, chains: Ints) -> list[Article]:
-    texts, found = extraction.texts, extraction.mentions
-    owners = found.triggers.article.tolist()
-    origins = found.text_starts[found.triggers.article][:, None]
-    arguments: list[list[Argument]] = [[] for _ in owners]
-    for mention, role, start, end in found.arguments.rows.tolist():
-        origin = int(origins[mention, 0])
-        start, end = start - origin, end - origin
-        arguments[mention].append(Argument(ROLES[role], start, end, texts[owners[mention]][start:end]))
+def assemble(extraction: Extraction, chains: Ints) -> Resolved:
+    """`chains` holds the first mention of each mention's chain."""
+    found, text = extraction.mentions, "\n".join(extraction.texts)
+    article, origins = found.triggers.article, found.text_starts[found.triggers.article][:, None]
 
-    mentions: list[list[Mention]] = [[] for _ in texts]
-    numbers: list[dict[int, int]] = [{} for _ in texts]
-    spans = (np.hstack([found.triggers.characters, found.sentences]) - origins).tolist()
-    for row, (owner, chain, score) in enumerate(zip(owners, chains.tolist(), found.scores.tolist(), strict=True)):
-        start, end, sentence_start, sentence_end = spans[row]
-        mentions[owner].append(
-            Mention(
-                start=start,
-                end=end,
-                trigger=texts[owner][start:end],
-                type=found.types[row],
-                score=round(score, 3),
-                core_sentence=found.core_sentences[row],
-                arguments=tuple(arguments[row]),
-                chain=numbers[owner].setdefault(chain, len(numbers[owner])),
-                sentence_start=min(sentence_start, start),
-                sentence_end=max(sentence_end, end),
-            )
-        )
-    return [Article(text, tuple(rows)) for text, rows in zip(texts, mentions, strict=True)]
+    def words_of(spans: Ints) -> list[str]:
+        return [text[start:end] for start, end in zip(*spans.T.tolist(), strict=True)]
+
+    order = np.argsort(found.arguments.mention, kind="stable")
+    owner, spans = found.arguments.mention[order], found.arguments.characters[order]
+    parts = pa.array(ROLES).take(found.arguments.role[order]), *(spans - origins[owner]).T, words_of(spans)
+    arguments = pa.record_batch(list(parts), pa.schema(ARGUMENT)).to_struct_array()
+    chains_so_far = np.cumsum(chains == np.arange(len(chains)))
+    (start, end), sentences = (found.triggers.characters - origins).T, found.sentences - origins
+    columns = {
+        "article": article,
+        "chain": chains_so_far[chains] - chains_so_far[first_of_run(article)],
+        "start": start,
+        "end": end,
+        "trigger": words_of(found.triggers.characters),
+        "type": found.types,
+        "score": found.scores.astype(np.float64).round(3),
+        "core_sentence": found.core_sentences,
+        "arguments": pa.ListArray.from_arrays(np.searchsorted(owner, np.arange(len(chains) + 1)), arguments),
+        "sentence_start": np.minimum(sentences[:, 0], start),
+        "sentence_end": np.maximum(sentences[:, 1], end),
+    }
+    return Resolved(extraction.texts, pa.record_batch(columns, MENTIONS))

@@ -1,6 +1,6 @@
 """The first stage: one encoder pass gives triggers, types, arguments and the pairs that are worth scoring."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from torch import Tensor
 from ecr.document import Document
 from ecr.inference.triggers import Reading, find_triggers
 from ecr.inference.type_matcher import TypeMatcher
-from ecr.models.arguments import Arguments, decode_arguments
+from ecr.models.arguments import Arguments, choose_spans, decode_arguments
 from ecr.models.clues import Clues
 from ecr.models.core import CoreSentences, core_sentences, core_texts
 from ecr.models.labels import given_arguments
@@ -21,8 +21,7 @@ from ecr.models.tensors import take, to_host
 from ecr.ragged import Floats, Ints, tiles
 from ecr.text.pieces import Spans
 
-_MENTION_TILE = 256
-PAIR_TILE = 2048
+_PIECES_PER_MENTION, _PIECES_PER_PAIR = 32, 8  # What each costs in memory, in pieces of an encoder pass.
 
 
 @dataclass(frozen=True)
@@ -93,25 +92,29 @@ def extract(network: Network, documents: Sequence[Document], matcher: TypeMatche
     return Extraction(texts, mentions, pairs, to_host(take(context, pairs.members)), cores)
 
 
+def pair_tiles(network: Network, count: int) -> Iterator[slice]:
+    return tiles(count, network.encoder.token_budget // _PIECES_PER_PAIR)
+
+
 def _given_first(given: Sequence[str | None], predicted: Sequence[str]) -> list[str]:
     return [theirs or ours for theirs, ours in zip(given, predicted, strict=True)]
 
 
 def _find_arguments(network: Network, reading: Reading) -> Arguments:
     pieces, triggers, labels, context = reading.pieces, reading.triggers, reading.labels, reading.context
-    found = [given_arguments(pieces, labels, triggers).rows]
     wanted = np.flatnonzero([label is None or label.arguments is None for label in labels])
-    keys = network.arguments.keys(reading.words)
-    for tile in tiles(len(wanted), _MENTION_TILE):
+    keys, chosen = network.arguments.keys(reading.words), []
+    for tile in tiles(len(wanted), network.encoder.token_budget // _PIECES_PER_MENTION):
         rows = wanted[tile]
         logits = network.arguments(keys, take(context, rows), triggers[rows], pieces)
-        part = decode_arguments(logits, triggers[rows], pieces, network.config.thresholds.argument)
-        found.append(Arguments(rows[part.mention], part.role, part.characters).rows)
-    return Arguments.from_rows(np.concatenate(found))
+        chosen.append(choose_spans(logits, triggers[rows], pieces, network.config.thresholds.argument))
+    found = decode_arguments(torch.cat(chosen, dim=1), triggers[wanted], pieces)
+    found = Arguments(wanted[found.mention], found.role, found.characters)
+    return Arguments.from_rows(np.concatenate([given_arguments(pieces, labels, triggers).rows, found.rows]))
 
 
 def _shortlist(network: Network, context: Tensor, clues: Clues, mentions: Mentions) -> Pairs:
     grid = network.cheap_scorer(context, clues, mentions.triggers.article, mentions.barring_types)
     later, earlier, scores = best_candidates(grid, network.config.most_candidates, network.config.thresholds.shortlist)
-    features = [to_host(clues.features(later[tile], earlier[tile])) for tile in tiles(len(later), PAIR_TILE)]
-    return Pairs(later, earlier, scores, np.concatenate(features))
+    features = [clues.features(later[tile], earlier[tile]) for tile in pair_tiles(network, len(later))]
+    return Pairs(later, earlier, scores, to_host(torch.cat(features)))

@@ -44,6 +44,6 @@ def find_triggers(network: Network, documents: Sequence[Document]) -> Reading:
         words=words,
         triggers=triggers,
         scores=np.concatenate([np.ones(len(given), dtype=np.float32), scores[wanted]])[order],
-        labels=[labels[i] if i < len(labels) else None for i in order],
+        labels=[labels[i] if i < len(labels) else None for i in order.tolist()],
         context=mean_of_spans(vectors, triggers.pieces, LONGEST_SLOT),
     )

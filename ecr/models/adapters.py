@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ecr.models.modules import replace_parts
+
 
 class Adapter(nn.Module):
     """A linear layer whose matrix is fixed, plus `up @ down`."""
@@ -24,9 +26,7 @@ class Adapter(nn.Module):
 
 
 def add_adapters(layer: nn.Module, rank: int) -> None:
-    for name, child in layer.named_children():
-        if isinstance(child, nn.Linear):
-            setattr(layer, name, Adapter(child, rank))
+    replace_parts(layer, nn.Linear, lambda linear: Adapter(linear, rank))
 
 
 def hold_fixed_matrices_in(dtype: torch.dtype, network: nn.Module) -> None:
@@ -39,7 +39,4 @@ def hold_fixed_matrices_in(dtype: torch.dtype, network: nn.Module) -> None:
 @torch.no_grad()
 def merge_adapters(network: nn.Module) -> None:
     """After this, they cost nothing."""
-    for parent in list(network.modules()):
-        for name, child in parent.named_children():
-            if isinstance(child, Adapter):
-                setattr(parent, name, child.merged())
+    replace_parts(network, Adapter, Adapter.merged)

@@ -61,14 +61,15 @@ class ArgumentFinder(nn.Module):
 
         context = self.dropout(context)
         queries = self.queries(context) if dialect is None else self.queries(context) + dialect
-        query, query_factor = take(queries, owner).chunk(2, dim=1)
-        key, key_factor = take(keys, word).chunk(2, dim=1)
-        hidden = query + key + query_factor * key_factor
-        hidden = hidden + take(self.distances, distance.clip(-_FARTHEST, _FARTHEST) + _FARTHEST).to(hidden.dtype)
+        (query, query_factor), (key, key_factor) = queries.chunk(2, dim=1), keys.chunk(2, dim=1)
+        hidden = take(query_factor, owner) * take(key_factor, word)
+        hidden += take(query, owner)
+        hidden += take(key, word)
+        hidden += take(self.distances, distance.clip(-_FARTHEST, _FARTHEST) + _FARTHEST)
 
         logits = context.new_full((len(triggers), (stop - first).max(initial=1) + 1, 2 * len(ROLES)), _IMPOSSIBLE)
         logits[:, 0] = self.nothing(context)
-        logits[beside(keys, owner), beside(keys, word - first[owner] + 1)] = self.pointers(hidden.relu()).float()
+        logits[beside(keys, owner), beside(keys, word - first[owner] + 1)] = self.pointers(hidden.relu_()).float()
         return logits.unflatten(2, (len(ROLES), 2)).permute(0, 2, 3, 1)
 
 
@@ -85,22 +86,26 @@ def argument_loss(logits: Tensor, triggers: Spans, pieces: Pieces, gold: Argumen
     return label_loss(logits.flatten(0, 2), targets.ravel())
 
 
-def decode_arguments(logits: Tensor, triggers: Spans, pieces: Pieces, threshold: float) -> Arguments:
-    """At most one span for a role, on one side of the trigger. Of two spans that overlap, the likelier stays."""
-    chances = to_host(functional.softmax(logits, dim=-1))
+def choose_spans(logits: Tensor, triggers: Spans, pieces: Pieces, threshold: float) -> Tensor:
+    """By trigger and role: the first and last word of the best span on one side of the trigger, and a confidence."""
+    chances = functional.softmax(logits.detach(), dim=-1)
     starts, ends = chances[:, :, 0, 1:], chances[:, :, 1, 1:]
-    origin = pieces.sentence_words[triggers.sentence][:, None]
-    trigger = triggers.words[:, :1] - origin
+    trigger = beside(logits, triggers.words[:, :1] - pieces.sentence_words[triggers.sentence][:, None])
+    confidence, first = starts.max(-1)
+    reach = torch.where(first < trigger, torch.minimum(first + _MOST_WORDS, trigger), first + _MOST_WORDS)
+    word = torch.arange(starts.shape[-1], device=logits.device)
+    last = torch.where((first[..., None] <= word) & (word < reach[..., None]), ends, -1).argmax(-1)
+    return torch.stack([first.float(), last.float(), confidence * (1 - chances[:, :, 0, 0] > threshold)])
 
-    first = starts.argmax(-1)
-    reach = np.where(first < trigger, np.minimum(first + _MOST_WORDS, trigger), first + _MOST_WORDS)
-    word = np.arange(starts.shape[-1])
-    last = np.where((first[..., None] <= word) & (word < reach[..., None]), ends, -1).argmax(-1)
 
-    confidence = np.where(1 - chances[:, :, 0, 0] > threshold, starts.max(-1), 0)
+def decode_arguments(chosen: Tensor, triggers: Spans, pieces: Pieces) -> Arguments:
+    """Of two chosen spans that overlap, the likelier stays."""
+    first, last, confidence = to_host(chosen)
     rank = np.argsort(np.argsort(-confidence, kind="stable"))
     overlaps = (first[:, :, None] <= last[:, None]) & (first[:, None] <= last[:, :, None])
     beaten = (overlaps & (rank[:, None] < rank[:, :, None])).any(-1)
     mention, role = np.nonzero((confidence > 0) & ~beaten)
-    words = np.stack([(origin + first)[mention, role], (origin + last)[mention, role] + 1], axis=1)
-    return Arguments(mention, role, pieces.characters_of(words))
+    words = np.stack([first[mention, role], last[mention, role] + 1], axis=1).astype(np.int64)
+    return Arguments(
+        mention, role, pieces.characters_of(words + pieces.sentence_words[triggers.sentence[mention], None])
+    )

@@ -1,6 +1,7 @@
 """What can be said of two mentions without training: shared words, shared arguments and distance."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,11 +13,12 @@ from torch.nn import functional
 from ecr.document import ROLES
 from ecr.models.arguments import Arguments
 from ecr.models.core import LONGEST_SLOT
+from ecr.models.labels import number_names
 from ecr.models.tensors import beside, mean_of_spans, take
 from ecr.ragged import Ints, row_of
 from ecr.text.pieces import Pieces, Spans
 
-_DISTANCE_STEPS = np.array([1, 2, 3, 5, 9, 17])
+_DISTANCE_STEPS = 1, 2, 3, 5, 9, 17
 DISTANCES = len(_DISTANCE_STEPS) + 1
 _PARTS = len(ROLES) + 3
 FEATURES = DISTANCES + 4 + 3 * _PARTS + 2
@@ -27,8 +29,8 @@ _LONGEST_SENTENCE = 128
 class Clues:
     """A row for each mention."""
 
-    stem: Ints
-    sentence: Ints
+    stem: Tensor
+    sentence: Tensor
     """Counted from the article's start."""
     words: Tensor
     """Unit vectors of the trigger, each role, all roles together and the sentence. An empty role's is zero."""
@@ -37,9 +39,8 @@ class Clues:
     def gather(cls, table: Tensor, pieces: Pieces, triggers: Spans, arguments: Arguments) -> Self:
         """`table` is the encoder's fixed vector for each piece."""
         stemmer = Stemmer.Stemmer("english")
-        phrases = (pieces.text[start:end].lower().split() for start, end in triggers.characters.tolist())
-        stems: dict[tuple[str, ...], int] = {}
-        stem = [stems.setdefault(tuple(stemmer.stemWords(phrase)), len(stems)) for phrase in phrases]
+        phrases = [pieces.text[start:end] for start, end in zip(*triggers.characters.T.tolist(), strict=True)]
+        stems = {phrase: " ".join(stemmer.stemWords(phrase.lower().split())) for phrase in set(phrases)}
 
         words = table.new_zeros(len(triggers), _PARTS, table.shape[1], dtype=torch.float32)
         words[:, 0] = mean_of_spans(table, triggers.pieces, LONGEST_SLOT, pieces.ids)
@@ -50,22 +51,32 @@ class Clues:
         words[:, -1] = mean_of_spans(table, sentences, _LONGEST_SENTENCE, pieces.ids)
         opening = row_of(pieces.sentence_bounds, pieces.article_bounds[triggers.article])
         words /= words.norm(dim=-1, keepdim=True).clamp(min=1e-8)
-        return cls(np.array(stem, dtype=np.int64), triggers.sentence - opening, words)
+        return cls(
+            beside(table, number_names(map(stems.get, phrases))), beside(table, triggers.sentence - opening), words
+        )
 
-    def distance(self, later: Ints, earlier: Ints) -> Ints:
+    def distance(self, later: Tensor, earlier: Tensor) -> Tensor:
         """In sentences, on a coarse scale."""
-        return np.searchsorted(_DISTANCE_STEPS, self.sentence[later] - self.sentence[earlier], side="right")
+        return torch.bucketize(self.sentence[later] - self.sentence[earlier], self._steps, right=True)
+
+    @cached_property
+    def _steps(self) -> Tensor:
+        return beside(self.words, np.array(_DISTANCE_STEPS))
+
+    @cached_property
+    def _is_filled(self) -> Tensor:
+        return self.words.any(-1)
 
     def features(self, later: Ints, earlier: Ints) -> Tensor:
         ours, theirs = take(self.words, later), take(self.words, earlier)
-        flags = [self.stem[later] == self.stem[earlier], self.sentence[later] < 3]
-        flags += [self.sentence[earlier] == 0, self.sentence[earlier] < 3]
+        i, j = beside(ours, later), beside(ours, earlier)
+        flags = [self.stem[i] == self.stem[j], self.sentence[i] < 3, self.sentence[j] == 0, self.sentence[j] < 3]
         columns = [
-            functional.one_hot(beside(ours, self.distance(later, earlier)), DISTANCES),
-            beside(ours, np.stack(flags, axis=1)),
+            functional.one_hot(self.distance(i, j), DISTANCES),
+            torch.stack(flags, dim=1),
             (ours * theirs).sum(-1),
-            ours.any(-1),
-            theirs.any(-1),
+            self._is_filled[i],
+            self._is_filled[j],
             # Whether one mention's arguments appear in the other's sentence.
             (ours[:, -2:] * theirs[:, -2:].flip(1)).sum(-1),
         ]

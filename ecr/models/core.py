@@ -1,6 +1,7 @@
 """Core sentences: each event's own short sentence, made of its trigger and its arguments."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -30,10 +31,9 @@ class CoreSentences:
 def core_texts(pieces: Pieces, triggers: Spans, arguments: Arguments) -> list[str]:
     """Each mention's core sentence, for people to read."""
     mention, _, characters = _slots(triggers, arguments)
-    parts: list[list[str]] = [[] for _ in range(len(triggers))]
-    for owner, (start, end) in zip(mention.tolist(), characters.tolist(), strict=True):
-        parts[owner] += pieces.text[start:end].split()
-    return [" ".join(words) for words in parts]
+    parts = [pieces.text[start:end] for start, end in zip(*characters.T.tolist(), strict=True)]
+    bounds = np.searchsorted(mention, np.arange(len(triggers) + 1)).tolist()
+    return [" ".join(" ".join(parts[first:stop]).split()) for first, stop in pairwise(bounds)]
 
 
 def core_sentences(pieces: Pieces, triggers: Spans, arguments: Arguments, wanted: Ints) -> CoreSentences:
@@ -50,7 +50,8 @@ def core_sentences(pieces: Pieces, triggers: Spans, arguments: Arguments, wanted
     inner = slot_bounds[np.add.outer(trigger_rows, [0, 1])] - bounds[:-1, None]
 
     seen: dict[bytes, int] = {}
-    twins = [seen.setdefault(ids[bounds[i] : bounds[i + 1]].tobytes(), i) for i in range(len(wanted))]
+    spelling, edges = ids.tobytes(), (bounds * ids.itemsize).tolist()
+    twins = [seen.setdefault(spelling[first:stop], number) for number, (first, stop) in enumerate(pairwise(edges))]
     distinct, which = np.unique(np.array(twins, dtype=np.int64), return_inverse=True)
     sizes = np.diff(bounds)[distinct]
     return CoreSentences(ids[ranges(bounds[distinct], sizes)], bounds_of(sizes), inner + bounds_of(sizes)[which, None])

@@ -1,24 +1,25 @@
 """A BERT or RoBERTa encoder over packed sequences: no row of any product is padding."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
 import safetensors.torch
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ecr.errors import UserError
 from ecr.models.adapters import add_adapters
+from ecr.models.attention import Attention
 from ecr.models.config import Adapters
 from ecr.models.folder import EncoderFiles
-from ecr.models.tensors import beside, take
+from ecr.models.tensors import beside, in_halves_if_need_be, take
 from ecr.ragged import Ints, bounds_of, ranges, under_budget
 
-# Not cuDNN, which would build a plan for each length.
-_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+_CPU_TOKENS, _MOST_TOKENS = 2048, 1 << 17
+_BYTES_PER_DIMENSION = 64  # At the peak of a pass, with what the heads keep of it.
+_SHARERS = 16  # As many processes as may share a GPU, and as much again to spare.
 _HUB_NAMES = {
     "attended": "attention.output.dense",
     "attention_norm": "attention.output.LayerNorm",
@@ -29,9 +30,8 @@ _HUB_NAMES = {
 
 
 class Layer(nn.Module):
-    def __init__(self, size: int, inner: int, heads: int, epsilon: float, dropout: float) -> None:
+    def __init__(self, size: int, inner: int, epsilon: float, dropout: float) -> None:
         super().__init__()
-        self.heads = heads
         self.query_key_value = nn.Linear(size, 3 * size)
         self.attended = nn.Linear(size, size)
         self.attention_norm = nn.LayerNorm(size, epsilon)
@@ -40,21 +40,10 @@ class Layer(nn.Module):
         self.output_norm = nn.LayerNorm(size, epsilon)
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, x: Tensor, groups: Sequence[tuple[int, int]]) -> Tensor:
-        """`x` holds, for each `(length, count)` of `groups` in turn, that many sequences of that length."""
-        projected = self.query_key_value(x)
-        # A CPU's bf16 attention picks its kernel by the batch and the threads, and has a slow backward pass.
-        projected = projected.float() if x.is_cpu else projected
-        parts = projected.split([length * count for length, count in groups])
-        with torch.autocast("cpu", enabled=False), sdpa_kernel(_ATTENTION_KERNELS):
-            attended = torch.cat([self._attend(part, *group) for part, group in zip(parts, groups, strict=True)])
-        x = self.attention_norm(x + self.dropout(self.attended(attended.to(x.dtype))))
-        x = self.output_norm(x + self.dropout(self.contract(functional.gelu(self.expand(x)))))
-        return x
-
-    def _attend(self, part: Tensor, length: int, count: int) -> Tensor:
-        query, key, value = part.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        return functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(count * length, -1)
+    def forward(self, x: Tensor, attention: Callable[[Tensor], Tensor]) -> Tensor:
+        attended = attention(self.query_key_value(x)).to(x.dtype)
+        x = self.attention_norm(x + self.dropout(self.attended(attended)))
+        return self.output_norm(x + self.dropout(self.contract(functional.gelu(self.expand(x)))))
 
 
 class Encoder(nn.Module):
@@ -71,12 +60,13 @@ class Encoder(nn.Module):
             for name, tensor in safetensors.torch.load(files.weights).items()
         }
         self.size: int = config["hidden_size"]
+        self.heads: int = config["num_attention_heads"]
         self.markers = markers
         first_position = config["pad_token_id"] + 1 if kind == "roberta" else 0
         positions = hub["embeddings.position_embeddings.weight"][first_position:]
         self.pieces = nn.Buffer(hub["embeddings.word_embeddings.weight"], persistent=False)
         self.positions = nn.Buffer(positions + hub["embeddings.token_type_embeddings.weight"][0], persistent=False)
-        shape = self.size, config["intermediate_size"], config["num_attention_heads"], config["layer_norm_eps"]
+        shape = self.size, config["intermediate_size"], config["layer_norm_eps"]
         with torch.device("meta"):
             self.norm = nn.LayerNorm(self.size, config["layer_norm_eps"])
             self.layers = nn.ModuleList(Layer(*shape, dropout) for _ in range(config["num_hidden_layers"]))
@@ -91,16 +81,24 @@ class Encoder(nn.Module):
 
     @property
     def token_budget(self) -> int:
-        """The most pieces in one pass: few enough for a CPU's cache, or enough to fill a GPU."""
-        return 1024 if self.pieces.is_cpu else 65_536
+        """The most pieces in one pass: few enough for a CPU's cache, or as many as a GPU has room for."""
+        if self.pieces.is_cpu:
+            return _CPU_TOKENS
+        memory = torch.cuda.get_device_properties(self.pieces.device).total_memory
+        return min(memory // (_SHARERS * _BYTES_PER_DIMENSION * self.size), _MOST_TOKENS)
 
     def forward(self, ids: Ints, bounds: Ints, depth: int | None = None) -> Tensor:
         """A vector for each piece of the sequences `ids[bounds[i]:bounds[i + 1]]`, from the first `depth` layers."""
         lengths = np.diff(bounds)
         vectors = self.pieces.new_empty(len(ids), self.size)
-        for batch in under_budget(np.argsort(lengths, kind="stable"), lambda row: lengths[row] + 2, self.token_budget):
+
+        def encode(batch: list[int]) -> None:
             rows = ranges(bounds[batch], lengths[batch])
             vectors.index_copy_(0, beside(vectors, rows), self._encode(ids[rows], lengths[batch], depth))
+
+        costs = (lengths + 2).tolist()
+        for batch in under_budget(np.argsort(lengths, kind="stable").tolist(), costs.__getitem__, self.token_budget):
+            in_halves_if_need_be(encode, batch)
         return vectors
 
     def _encode(self, ids: Ints, lengths: Ints, depth: int | None) -> Tensor:
@@ -111,9 +109,9 @@ class Encoder(nn.Module):
         marked[bounds[:-1]], marked[bounds[1:] - 1] = self.markers
         marked[inner] = ids
         x = self.norm(take(self.pieces, marked) + take(self.positions, ranges(np.zeros_like(lengths), lengths + 2)))
-        groups = np.stack(np.unique(lengths + 2, return_counts=True), axis=1).tolist()
+        attention = Attention(lengths + 2, self.heads, x)
         for layer in list(self.layers)[:depth]:
-            x = layer(x, groups)
+            x = layer(x, attention)
         return take(x, inner).to(self.pieces.dtype)
 
 

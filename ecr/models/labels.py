@@ -27,11 +27,13 @@ def given_mentions(pieces: Pieces, documents: Sequence[Document]) -> tuple[list[
 
 
 def given_arguments(pieces: Pieces, labels: Sequence[MentionLabel | None], triggers: Spans) -> Arguments:
+    origins = pieces.text_starts[triggers.article].tolist()
     return Arguments.from_rows(
         [
-            (mention, ROLES.index(argument.role), origin + argument.start, origin + argument.end)
-            for mention, (label, origin) in enumerate(zip(labels, pieces.text_starts[triggers.article], strict=True))
-            for argument in (label and label.arguments) or ()
+            (mention, ROLES.index(argument.role), origins[mention] + argument.start, origins[mention] + argument.end)
+            for mention, label in enumerate(labels)
+            if label and label.arguments
+            for argument in label.arguments
         ]
     )
 

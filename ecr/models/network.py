@@ -14,7 +14,7 @@ from ecr.models.folder import EncoderFiles
 from ecr.models.labels import number_names
 from ecr.models.resolver import PairScorer
 from ecr.models.shortlist import AllPairs, CheapScorer
-from ecr.models.tensors import mean_of_spans
+from ecr.models.tensors import mean_of_spans, to_host
 from ecr.ragged import Ints
 from ecr.text.pieces import Tokenizer
 
@@ -45,7 +45,7 @@ class Network(nn.Module):
     def predict_types(self, context: Tensor) -> list[str]:
         logits = self.typer(context)
         logits[:, 0] -= self.config.thresholds.no_type
-        return [self.config.type_labels[number] for number in logits.argmax(1).tolist()]
+        return [self.config.type_labels[number] for number in to_host(logits.argmax(1)).astype(int).tolist()]
 
     def barring_types(self, given: Sequence[str | None], believed: Sequence[str | None]) -> Ints:
         """Numbers for the types that keep mentions apart: those that a user gave or, as in the paper, all."""

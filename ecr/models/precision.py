@@ -1,5 +1,7 @@
 """Fits a network to its device. On a CPU, no row's result depends on the other rows of its batch."""
 
+from contextlib import ExitStack
+from pathlib import Path
 from typing import get_args
 
 import torch
@@ -9,12 +11,14 @@ from torch.nn import functional
 from ecr.choices import Precision
 from ecr.errors import UserError
 from ecr.models.adapters import merge_adapters
+from ecr.models.encoder import Layer
+from ecr.models.int8 import Int8Layer, Int8Linear, cpu_has, has_int8
+from ecr.models.modules import replace_parts
 from ecr.models.network import Network
-from ecr.models.weights import quantize_rows
 
 _TILE = 256
 _NARROW = 64  # A layer with a side this short costs little, and stays in fp32.
-_ZERO_POINT = 128
+_CALIBRATION = Path(__file__).with_name("calibration.txt")
 
 
 class TiledLinear(nn.Module):
@@ -33,36 +37,14 @@ class TiledLinear(nn.Module):
         return output[: len(x)].to(x.dtype)
 
 
-class Int8Linear(nn.Module):
-    """Whole-number products, which are exact. Each input row has its own scale."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        # Without VNNI, pairs of products are summed in 16 bits, which 7-bit weights cannot overflow.
-        weight, scale = quantize_rows(linear.weight.detach(), 127 if _cpu_has("avx512_vnni") else 63)
-        self.weight = torch.ops.onednn.qlinear_prepack(weight, None)
-        self.scale, self.zeros = scale.flatten(), torch.zeros(len(scale), dtype=torch.int64)
-        self.bias = linear.bias.detach()
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not len(x):
-            return x.new_empty(0, len(self.bias))
-        scale = torch.maximum(x.amax(1, keepdim=True), -x.amin(1, keepdim=True)).clamp_(min=1e-12).div_(127)
-        levels = (x / scale).add_(_ZERO_POINT + 0.5).to(torch.int16).to(torch.uint8)
-        product: Tensor = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, _ZERO_POINT, self.weight, self.scale, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
-        )
-        return product.mul_(scale).add_(self.bias)
-
-
 def fastest_precision(device: torch.device) -> Precision:
     if device.type == "cuda" and torch.cuda.is_available():
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
-    return "bf16" if _cpu_has("amx_bf16") else "int8" if has_int8() else "fp32"
+    return "bf16" if cpu_has("amx_bf16") else "int8" if has_int8() else "fp32"
 
 
 def trains_in_bf16(device: torch.device) -> bool:
-    return fastest_precision(device) == "bf16" or (device.type == "cpu" and _cpu_has("avx512_bf16"))
+    return fastest_precision(device) == "bf16" or (device.type == "cpu" and cpu_has("avx512_bf16"))
 
 
 def tune(network: Network, device: torch.device, precision: Precision) -> Network:
@@ -78,19 +60,32 @@ def tune(network: Network, device: torch.device, precision: Precision) -> Networ
     network.requires_grad_(False).eval().to(device).encoder.to(dtype)
     if device.type == "cuda":
         return network
-    for parent in list(network.modules()):
-        for name, child in parent.named_children():
-            if isinstance(child, nn.Linear):
-                if min(child.weight.shape) < _NARROW:
-                    setattr(parent, name, TiledLinear(child, torch.float32))
-                else:
-                    setattr(parent, name, Int8Linear(child) if precision == "int8" else TiledLinear(child, dtype))
+    if precision == "int8":
+        samples = _sample_inputs(network)
+        replace_parts(network, Layer, lambda layer: Int8Layer(layer, samples))
+
+    def tuned(linear: nn.Linear) -> nn.Module:
+        if min(linear.weight.shape) < _NARROW:
+            return TiledLinear(linear, torch.float32)
+        return Int8Linear(linear) if precision == "int8" else TiledLinear(linear, dtype)
+
+    replace_parts(network, nn.Linear, tuned)
     return network
 
 
-def has_int8() -> bool:
-    return _cpu_has("avx2") and bool(torch.backends.mkldnn.is_available())
+def _sample_inputs(network: Network) -> dict[nn.Module, Tensor]:
+    """What each of the encoder's linear layers gets from a fixed text, computed alike on any number of threads."""
+    samples: dict[nn.Module, Tensor] = {}
 
+    def record(linear: nn.Module, inputs: tuple[Tensor], _: Tensor) -> None:
+        samples[linear] = torch.cat([samples[linear], *inputs]) if linear in samples else inputs[0]
 
-def _cpu_has(feature: str) -> bool:
-    return bool(torch.cpu.get_capabilities().get(feature))
+    pieces = network.tokenizer(_CALIBRATION.read_text(encoding="utf-8").splitlines())
+    with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(1)
+        for part in network.encoder.modules():
+            if isinstance(part, nn.Linear):
+                stack.enter_context(part.register_forward_hook(record))
+        network.encoder(pieces.ids, pieces.window_bounds)
+    return samples

@@ -15,7 +15,7 @@ import ray
 from ecr.choices import Precision
 from ecr.errors import UserError
 from ecr.models.folder import ModelFiles
-from ecr.pipeline.plan import Pool
+from ecr.pipeline.plan import STAGES, Pool
 from ecr.pipeline.quarantine import Quarantine, surviving_lack_of_memory
 from ecr.pipeline.work import Work, unwrap, wrap
 
@@ -78,16 +78,16 @@ class Stages:
         documents, quarantine = [record.document for record in work.records], self.assignment.quarantine
         state = documents if self.pool.is_first else work.state
         if not quarantine:
-            return replace(work, state=self._run(state))
+            return replace(work, state=self._run(state, self.pool.stages))
         with quarantine.signed_for(f"work {work.number}") as deaths:
             if not deaths:
                 with surviving_lack_of_memory():
-                    return replace(work, state=self._run(state))
-            outcomes = quarantine.one_by_one(lambda document: next(self.engine.resolve([document])), documents)
+                    return replace(work, state=self._run(state, self.pool.stages))
+            outcomes = quarantine.one_by_one(lambda document: self._run([document], STAGES)[0], documents)
         return replace(work, state=outcomes, is_resolved=True)
 
-    def _run(self, state: Any) -> list[Any]:
-        for stage in self.pool.stages:
+    def _run(self, state: Any, stages: Sequence[str]) -> list[Any]:
+        for stage in stages:
             state = getattr(self.engine, stage)(state)
         return list(state)
 

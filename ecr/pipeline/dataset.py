@@ -39,12 +39,14 @@ def resolve_dataset(
     if workers is not None and workers < 1:
         raise UserError("workers must be at least 1")
     files, devices = read_model(model, types), Devices.of_cluster()
+    if not (plan := plan_pools(devices, workers, pools)):
+        raise UserError("the Ray cluster has no CPUs or GPUs yet")
     rows = _GPU_ROWS if devices.gpus else _CPU_ROWS
     start = partial(_start, Fields(ReadOptions(text_field=text_field, id_field=id_field)))
     # Small blocks reach all actors, even if the dataset came as one.
     blocks = articles.repartition(target_num_rows_per_block=rows)
     assignment = Assignment(ray.put(files), precision, start, _finish)
-    return add_pools(blocks, assignment, plan_pools(devices, workers, pools), rows)
+    return add_pools(blocks, assignment, plan, rows)
 
 
 def _start(fields: Fields, block: pa.Table) -> Work:

@@ -30,7 +30,7 @@ def describe_job(job: Job) -> str:
         tally = roster.tally(0, findings.records)
         connect()
         devices = Devices.of_cluster()
-    pools = plan_pools(devices, job.workers_for(tally["size"]), job.pools) if devices.cpus + devices.gpus else []
+    pools = plan_pools(devices, job.workers_for(tally["size"]), job.pools)
     return "\n".join(
         [
             f"Would read {len(files):,} files, starting with {str(files[0])!r}.",

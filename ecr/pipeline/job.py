@@ -146,7 +146,7 @@ def _publish(results: Iterable[Results | None], output: OutputFolder, progress: 
         progress.advance(result)
         if result:
             waiting.append(result)
-            held.update(read=result.tally["read"], bytes=sum(table.nbytes for table in result.tables.values()))
+            held.update(read=result.tally["read"], bytes=result.nbytes)
         is_due = time.monotonic() - since >= _PUBLISH_SECONDS
         if waiting and (is_due or held["bytes"] >= _PUBLISH_BYTES or held["read"] >= most_records):
             output.publish(waiting)

@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 
-import pyarrow.compute as pc
-
 from ecr.archive.output import Manifest, Results
 from ecr.storage.paths import AnyPath
 
@@ -33,7 +31,7 @@ class Progress:
         if results:
             self._advanced, self._ready = now, min(self._ready or now, results.began)
             self._tally += results.tally
-            self._keep_examples(results)
+            self._examples = results.examples | self._examples
         if now - self._logged >= (_LOG_SECONDS if results else _WAITING_SECONDS):
             self._logged = now
             line = f"{self._done + self._tally['read']:,} of {self._done + self._left['read']:,} records"
@@ -69,16 +67,6 @@ class Progress:
             rate = f"{self.words_per_second:,.0f} words/s ({', '.join(manifest.engines)})"
             lines.append(f"Took {seconds:.1f} s: {self.start_up:.1f} s of start-up, then {rate}.")
         return "\n".join([*lines, f"The tables are in {output}."])
-
-    def _keep_examples(self, results: Results) -> None:
-        if results.tally["rejected"] and "reject" not in self._examples:
-            row = results.tables["rejects"].slice(0, 1).to_pylist()[0]
-            self._examples["reject"] = f"; for example {row['source_file']}:{row['source_position']}: {row['reason']}"
-        if results.tally["unread_dates"] and "date" not in self._examples:
-            unread = pc.field("date").is_null() & pc.field("date_text").is_valid()
-            for row in results.tables["articles"].filter(unread).slice(0, 1).to_pylist():
-                where = f"{row['source_file']}:{row['source_position']}"
-                self._examples["date"] = f"; for example {row['date_text'][:40]!r} at {where}"
 
 
 def outcomes(counts: Mapping[str, int]) -> str:

@@ -14,7 +14,7 @@ from ray.experimental import internal_kv
 from ecr.archive.output import Results
 from ecr.document import Document
 from ecr.errors import BadRecord, UserError
-from ecr.inference.results import Article
+from ecr.inference.resolved import Resolved
 
 _DEATHS_ALONE = 2  # One could be a preemption.
 _MOST_IN_A_ROW = 4
@@ -39,9 +39,9 @@ class Quarantine:
             internal_kv._internal_kv_del(f"{self.key}/{name}")
 
     def one_by_one(
-        self, resolve: Callable[[Document], Article], documents: Sequence[Document]
-    ) -> list[Article | BadRecord]:
-        outcomes: list[Article | BadRecord] = []
+        self, resolve: Callable[[Document], Resolved], documents: Sequence[Document]
+    ) -> list[Resolved | BadRecord]:
+        outcomes: list[Resolved | BadRecord] = []
         for document in documents:
             outcomes.append(
                 BadRecord(f"the article exhausts memory or kills its worker, even alone (id {document.id})")

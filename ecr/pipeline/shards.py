@@ -15,11 +15,13 @@ from ecr.archive.tables import Entry, input_tables, mentions_table, without_text
 from ecr.choices import DateOrder
 from ecr.errors import BadRecord, UserError
 from ecr.pipeline.work import Work, unwrap, wrap
+from ecr.ragged import under_budget
 from ecr.survey.roster import Fate, Roster
 from ecr.survey.scan import fingerprint
 
 _RECORD_COST = 50
 _BYTES_PER_CHARACTER = 16  # Reading that many costs no more than the model's work on one.
+_WORTH_A_PART = 1_000_000  # In characters. The worker then makes the Parquet files, which spares the driver.
 
 
 @dataclass(frozen=True)
@@ -31,19 +33,19 @@ class Shard:
 
 def cut_shards(archive: Archive, roster: Roster, first: int, stop: int, size: Callable[[], int]) -> Iterator[Shard]:
     """`size` gives the budget in characters, which follows the cluster's devices."""
-    raw_rows, shard, spent = archive.rows(roster.place_of(first)), Shard([], {}), 0
-    for fate in roster.fates(first, stop):
+    raw_rows = archive.rows(roster.place_of(first))
+
+    def paired(fate: Fate) -> tuple[RawRow, Fate]:
         if not (row := next(raw_rows, None)):
             raise _changed("the input")
-        cost = _RECORD_COST + fate.size + len(row.data) // _BYTES_PER_CHARACTER
-        if shard.rows and spent + cost > size():
-            yield shard
-            shard, spent = Shard([], {}), 0
-        shard.rows.append((row, fate))
-        spent += cost
-        if (file := row.place.file) not in shard.files:
-            shard.files[file] = archive.name_of(file), roster.date_orders.get(file)
-    yield shard
+        return row, fate
+
+    def cost(pair: tuple[RawRow, Fate]) -> int:
+        return _RECORD_COST + pair[1].size + len(pair[0].data) // _BYTES_PER_CHARACTER
+
+    for rows in under_budget(map(paired, roster.fates(first, stop)), cost, size):
+        files = range(rows[0][0].place.file, rows[-1][0].place.file + 1)
+        yield Shard(rows, {file: (archive.name_of(file), roster.date_orders.get(file)) for file in files})
 
 
 def start_shard(fields: Fields, block: pa.Table) -> Work:
@@ -62,16 +64,17 @@ def start_shard(fields: Fields, block: pa.Table) -> Work:
 
 
 def finish_shard(omits_text: bool, work: Work) -> pa.Table:
-    outcomes = {record.document.id: outcome for record, outcome in zip(work.records, work.state, strict=True)}
+    verdicts = (v for item in work.state for v in ([item] if isinstance(item, BadRecord) else [None] * len(item.texts)))
+    failures = {record.document.id: error for record, error in zip(work.records, verdicts, strict=True) if error}
     entries: list[Entry] = work.context
     for number, entry in enumerate(entries):
-        if isinstance(entry.record, Record) and isinstance(error := outcomes.get(entry.record.document.id), BadRecord):
+        if isinstance(entry.record, Record) and (error := failures.get(entry.record.document.id)):
             entries[number] = Entry(entry.file, entry.position, error, "rejected")
-    records = [record for record in work.records if not isinstance(outcomes[record.document.id], BadRecord)]
-    mentions = mentions_table(records, [outcomes[record.document.id] for record in records])
+    records = [record for record in work.records if record.document.id not in failures]
+    mentions = mentions_table(records, [item for item in work.state if not isinstance(item, BadRecord)])
     tally = Counter(entry.status for entry in entries) + Counter(
         read=len(entries),
-        fatal=len(work.records) - len(records),
+        fatal=len(failures),
         size=sum(record.document.size for record in work.records),
         words=sum(len(record.document.text.split()) for record in records),
         mentions=len(mentions),
@@ -79,9 +82,19 @@ def finish_shard(omits_text: bool, work: Work) -> pa.Table:
         unread_dates=sum(isinstance(r := e.record, Record) and bool(r.date_text and not r.date) for e in entries),
     )
     tables = input_tables(entries) | {"mentions": mentions}
-    return wrap(
-        Results(work.number or 0, without_text(tables) if omits_text else tables, tally, work.engine, work.began)
-    )
+    tables = without_text(tables) if omits_text else tables
+    results = Results(work.number or 0, tables, tally, work.engine, work.began, _examples(tables))
+    return wrap(results.as_files() if tally["size"] >= _WORTH_A_PART else results)
+
+
+def _examples(tables: dict[str, pa.Table]) -> dict[str, str]:
+    examples = {}
+    for row in tables["rejects"][:1].to_pylist():
+        examples["reject"] = f"; for example {row['source_file']}:{row['source_position']}: {row['reason']}"
+    articles = tables["articles"]
+    for row in articles.filter(pc.and_(articles["date"].is_null(), articles["date_text"].is_valid()))[:1].to_pylist():
+        examples["date"] = f"; for example {row['date_text'][:40]!r} at {row['source_file']}:{row['source_position']}"
+    return examples
 
 
 def _changed(name: str) -> UserError:

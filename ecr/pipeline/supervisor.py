@@ -101,7 +101,7 @@ class Supervisor:
 
     def _plan(self) -> tuple[Devices, list[Pool]]:
         devices = Devices.of_cluster()
-        return devices, plan_pools(devices, self._workers, self._kind) if devices.cpus + devices.gpus else []
+        return devices, plan_pools(devices, self._workers, self._kind)
 
     def _adopt_plan(self) -> bool:
         self.devices, self._pools = self._plan()

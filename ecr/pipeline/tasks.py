@@ -1,11 +1,12 @@
 """Spreads the survey over the cluster's CPUs, once it has shown itself long enough to repay that."""
 
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 from ecr.errors import UserError
+from ecr.ordered import in_order
 from ecr.pipeline.plan import Devices
 
 _ALONE_SECONDS = 4
@@ -35,13 +36,8 @@ def _in_tasks(
     import ray
 
     task: Any = ray.remote(_call)
-    running = deque[Any]()
     try:
-        for item in items:
-            running.append(task.remote(function, item))
-            if len(running) >= window:
-                yield ray.get(running.popleft(), timeout=patience)
-        yield from (ray.get(result, timeout=patience) for result in running)
+        yield from in_order(partial(task.remote, function), partial(ray.get, timeout=patience), items, window)
     except ray.exceptions.GetTimeoutError:
         free = ray.available_resources().get("CPU", 0)
         raise UserError(f"the survey makes no progress, with {free:g} CPUs free; the same command resumes") from None

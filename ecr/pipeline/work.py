@@ -20,7 +20,7 @@ class Work:
     context: Any = None
     """The caller's own, passed on untouched."""
     state: Any = None
-    """The last stage's results. In the end, an article or a BadRecord for each record."""
+    """The last stage's results. In the end, `Resolved` batches, and a BadRecord in the place of each that failed."""
     is_resolved: bool = False
     engine: str = ""
     began: float = 0.0

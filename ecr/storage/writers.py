@@ -3,13 +3,16 @@
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 from ecr.storage import lease
 from ecr.storage.paths import AnyPath
 from ecr.storage.s3 import S3Path
+
+_REQUESTS_AT_ONCE = 10  # As many as the client keeps connections.
 
 
 class LocalWriter:
@@ -32,6 +35,10 @@ class LocalWriter:
                 draft.unlink(missing_ok=True)
             _sync(target.parent)
 
+    def write_all(self, files: Mapping[str, bytes], drafts: str) -> None:
+        for name, data in files.items():
+            self.write(name, data, drafts)
+
     def remove(self, name: str) -> None:
         (self._folder / name).unlink(missing_ok=True)
 
@@ -44,15 +51,16 @@ class S3Writer:
         self._folder, self._lease = folder, lease.held.get(folder)
 
     def write(self, name: str, data: bytes, drafts: str) -> None:
+        self.write_all({name: data}, drafts)
+
+    def write_all(self, files: Mapping[str, bytes], drafts: str) -> None:
         """Replaces only what was there while the lease was ours, so no pause can undo a successor's work."""
-        target = self._folder / name
-        try:
-            etag = target.stat().etag
-        except FileNotFoundError:
-            etag = None
-        self._renew()
-        if not target.swap(etag, data):
-            raise lease.taken_over(self._folder)
+        targets = [self._folder / name for name in files]
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+            etags = list(threads.map(_etag_of, targets))
+            self._renew()
+            if not all(threads.map(S3Path.swap, targets, etags, files.values())):
+                raise lease.taken_over(self._folder)
 
     def remove(self, name: str) -> None:
         self._renew()
@@ -81,6 +89,13 @@ def explaining_full_disk(folder: AnyPath) -> Iterator[None]:
                 advice = "make room, and run the same command again to resume"
                 raise OSError(number, f"{problem}; {advice}", str(folder)) from None
         raise
+
+
+def _etag_of(target: S3Path) -> str | None:
+    try:
+        return target.stat().etag
+    except FileNotFoundError:
+        return None
 
 
 def _sync(path: Path) -> None:

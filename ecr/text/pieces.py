@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -101,7 +101,7 @@ class Tokenizer:
 
     def _segment(self, text: str, encoding: tokenizers.Encoding) -> tuple[Ints, Ints, Ints, Ints, Ints]:
         """One text's ids and offsets, and the pieces at which its words, sentences and windows start."""
-        offsets = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2)
+        offsets = np.fromiter(chain.from_iterable(encoding.offsets), np.int64).reshape(-1, 2)
         visible = offsets[:, 0] < offsets[:, 1]
         if not visible.any():
             zero = np.zeros(1, dtype=np.int64)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from ecr.document import ROLES, MentionLabel
 from ecr.models.antecedents import antecedent_loss
-from ecr.models.arguments import Arguments, argument_loss, decode_arguments
+from ecr.models.arguments import Arguments, argument_loss, choose_spans, decode_arguments
 from ecr.models.classifier import UNLABELLED, label_loss
 from ecr.models.clues import Clues
 from ecr.models.core import LONGEST_SLOT, core_sentences
@@ -63,7 +63,8 @@ class Objective(nn.Module):
         # The resolver learns from the arguments that the model finds, as those are what it will get.
         chains = number_names(label.chain or None for label in labels)
         known = np.flatnonzero(chains)
-        found = decode_arguments(take(pointers, known), triggers[known], pieces, network.config.thresholds.argument)
+        chosen = choose_spans(take(pointers, known), triggers[known], pieces, network.config.thresholds.argument)
+        found = decode_arguments(chosen, triggers[known], pieces)
         barring = network.barring_types([None] * len(labels), [label.type for label in labels])[known]
         return {
             "triggers": label_loss(network.tagger(words, dialects), tags),

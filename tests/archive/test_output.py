@@ -84,6 +84,26 @@ def test_a_kill_at_any_write_loses_and_repeats_nothing(path, monkeypatch):
     assert writes > 10
 
 
+def test_results_that_come_as_files_make_their_own_parts(path):
+    folder = opened(path)
+    folder.begin()
+    folder.publish([results(0).as_files(), results(1), results(2), results(3).as_files(), results(4).as_files()])
+    folder.finish()
+    tables = opened(path).read_columns("articles", ["source_position"])
+    assert [table["source_position"].to_pylist() for table in tables] == [[0], [1, 2], [3], [4]]
+    assert names_in(path / "rejects") == {"part-000000.parquet"}
+
+
+def test_parts_that_a_killed_job_did_not_record_are_all_removed(path, monkeypatch):
+    folder = opened(path)
+    folder.begin()
+    folder.publish([results(0)])
+    monkeypatch.setattr(folder, "_save_progress", lambda: None)
+    folder.publish([results(number).as_files() for number in (1, 2, 3)])
+    opened(path).begin()
+    assert names_in(path / "articles") == {"part-000000.parquet"}
+
+
 def test_a_gap_in_the_results_stops_the_job(tmp_path):
     folder = opened(tmp_path)
     folder.begin()

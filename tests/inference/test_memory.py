@@ -15,7 +15,7 @@ def test_no_step_grows_with_the_length_of_one_article(model, monkeypatch):
     with network.encoder.layers[0].register_forward_pre_hook(lambda _, inputs: rows.append(len(inputs[0]))):
         [article] = model.resolve(["Rebels attacked the town and killed two men. " * 400])
     assert len(article.mentions) == 800
-    assert max(rows) <= network.encoder.token_budget < sum(rows) / 3
+    assert max(rows) <= network.encoder.token_budget < sum(rows) / 1.5
     assert max(cells) <= 64 * (64 + 32)
 
 

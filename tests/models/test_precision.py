@@ -5,7 +5,7 @@ import torch
 
 import ecr
 from ecr.models.folder import read_model
-from ecr.models.precision import has_int8
+from ecr.models.int8 import has_int8
 from ecr.models.weights import load_network
 
 PATHS = [

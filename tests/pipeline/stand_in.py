@@ -6,8 +6,10 @@ import signal
 import sys
 import time
 
-from ecr import Article, Mention
+import pyarrow as pa
+
 from ecr.cli import main
+from ecr.inference.resolved import MENTIONS, Resolved
 from ecr.pipeline import actors
 
 
@@ -17,9 +19,6 @@ class Engine:
 
     def use_threads(self, threads):
         pass
-
-    def resolve(self, documents):
-        return self.score(self.encode(self.extract(documents)))
 
     def extract(self, documents):
         for document in documents:
@@ -37,7 +36,9 @@ class Engine:
             yield text
 
     def score(self, texts):
-        return (Article(text, (Mention(0, 4, text[:4], None, 1.0, text[:4], (), 0, 0, len(text)),)) for text in texts)
+        for text in texts:
+            mention = {"article": 0, "chain": 0, "start": 0, "end": 4, "trigger": text[:4], "arguments": []}
+            yield Resolved([text], pa.RecordBatch.from_pylist([mention], MENTIONS))
 
 
 class Assignment(actors.Assignment):

@@ -1,0 +1,42 @@
+"""A batch's results, as columns. Only the Python API makes an object of each mention."""
+
+from dataclasses import dataclass, fields
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from ecr.inference.results import Argument, Article, Mention
+
+ARGUMENT = pa.struct([("role", pa.string()), ("start", pa.int32()), ("end", pa.int32()), ("text", pa.string())])
+MENTIONS = pa.schema(
+    [
+        ("article", pa.int64()),
+        ("chain", pa.int64()),
+        ("start", pa.int32()),
+        ("end", pa.int32()),
+        ("trigger", pa.string()),
+        ("type", pa.string()),
+        ("score", pa.float64()),
+        ("core_sentence", pa.string()),
+        ("arguments", pa.list_(ARGUMENT)),
+        ("sentence_start", pa.int32()),
+        ("sentence_end", pa.int32()),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Resolved:
+    texts: list[str]
+    mentions: pa.RecordBatch
+    """In text order, with the fields of `Mention`. `article` indexes the texts."""
+
+    def articles(self) -> list[Article]:
+        lists = self.mentions["arguments"]
+        arguments = list(map(Argument, *(column.to_pylist() for column in lists.values.flatten())))
+        columns = self.mentions.drop_columns("arguments").to_pydict()
+        columns["arguments"] = [tuple(arguments[first:stop]) for first, stop in pairwise(lists.offsets.to_pylist())]
+        mentions = list(map(Mention, *(columns[field.name] for field in fields(Mention))))
+        bounds = pairwise(np.searchsorted(columns["article"], np.arange(len(self.texts) + 1)))
+        return [Article(text, tuple(mentions[slice(*rows)])) for text, rows in zip(self.texts, bounds, strict=True)]
