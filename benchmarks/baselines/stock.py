@@ -10,7 +10,6 @@ batch, and its core sentences another, each padded to its longest row.
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +22,7 @@ from ecr.archive.records import Record
 from ecr.archive.tables import mentions_table
 from ecr.document import Document
 from ecr.inference.engine import Engine
+from ecr.inference.resolved import Resolved
 from ecr.models.adapters import merge_adapters
 from ecr.models.encoder import Encoder
 from ecr.models.folder import ModelFiles
@@ -73,10 +73,10 @@ def stock_engine(files: ModelFiles, device: str = "cpu") -> Engine:
     return engine
 
 
-def table_of(documents: Sequence[Document], results: Iterable[Any]) -> pa.Table:
+def table_of(documents: Sequence[Document], results: Iterable[Resolved]) -> pa.Table:
     """The rows of `mentions/`, from what `Engine.score` yields."""
     records = [Record(document, document.id, None, None, None, None, None, None) for document in documents]
-    return mentions_table(records, results)
+    return mentions_table(records, list(results))
 
 
 def bert_config(files: ModelFiles, encoder: Encoder) -> BertConfig:

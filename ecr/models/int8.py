@@ -43,7 +43,7 @@ class Product:
         return self._run(levels, step, zero, None, "gelu", [], "none")
 
     def add_to(self, total: Tensor, levels: Tensor) -> Tensor:
-        ending = 1.0, 0, torch.float32, 1.0, 0, "sum", 1.0, "none", [], ""
+        ending: tuple[Any, ...] = 1.0, 0, torch.float32, 1.0, 0, "sum", 1.0, "none", [], ""
         return torch.ops.onednn.qlinear_pointwise.binary(levels, *self._operands, total, self._bias, *ending)
 
     def _run(self, levels: Tensor, *ending: Any) -> Tensor:

@@ -36,8 +36,9 @@ def _in_tasks(
     import ray
 
     task: Any = ray.remote(_call)
+    wait_for: Any = partial(ray.get, timeout=patience)
     try:
-        yield from in_order(partial(task.remote, function), partial(ray.get, timeout=patience), items, window)
+        yield from in_order(partial(task.remote, function), wait_for, items, window)
     except ray.exceptions.GetTimeoutError:
         free = ray.available_resources().get("CPU", 0)
         raise UserError(f"the survey makes no progress, with {free:g} CPUs free; the same command resumes") from None

@@ -1,0 +1,56 @@
+"""Finds how many GPUs the job can feed: `python benchmarks/feeding.py`.
+
+Three processes see every article: the driver, the actor that runs Ray Data, and the task that hands it shards. Each
+can use about one core, so the busiest one's CPU time for an article bounds the whole cluster's rate. The workers,
+whose number grows with the GPUs, run a model that takes no time, on articles of 600 words and 80 mentions.
+"""
+
+import tempfile
+from contextlib import suppress
+from multiprocessing import Process
+from pathlib import Path
+
+import psutil
+import typer
+from simulation import cpu_seconds, processes_of, run_without_model, write_archive
+
+from ecr.archive.layout import saved_manifest
+from ecr.errors import UserError
+
+_GPU_PACE = 2000  # Articles a second: the aim for an H100.
+_SERIAL = {"driver": "Driver", "ray::Flow": "Ray Data's executor", "ray::Read": "Feeding task"}
+_STEADY = 0.8  # Towards the end, the driver has nothing left to read.
+
+
+def watch(job: Process, output: Path) -> dict[int, dict[str, float]]:
+    """The CPU seconds of each serial process, at the moment when each count of records was published."""
+    samples: dict[int, dict[str, float]] = {}
+    while job.pid and job.is_alive():
+        with suppress(UserError, psutil.Error):
+            if (read := (saved_manifest(output) or {}).get("counts", {}).get("read")) and read not in samples:
+                found = list(processes_of(job.pid))
+                samples[read] = {
+                    title: sum(cpu_seconds(process) for name, process in found if name.startswith(prefix))
+                    for prefix, title in _SERIAL.items()
+                }
+        job.join(0.05)
+    return samples
+
+
+def main(articles: int = 60_000) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "archive.jsonl"), Path(folder, "out")
+        write_archive(source, articles, sentences_each=25)
+        job = Process(target=run_without_model, args=(source, output, 80, True))
+        job.start()
+        samples = watch(job, output)
+        written = sum(file.stat().st_size for file in output.glob("*/*.parquet"))
+        print(f"An article is {source.stat().st_size // articles:,} bytes in and {written // articles:,} bytes out.")
+    first, last = min(samples), max(read for read in samples if read <= _STEADY * articles)
+    for title in _SERIAL.values():
+        each = (samples[last][title] - samples[first][title]) / (last - first)
+        print(f"{title:22}{each * 1e6:7.1f} µs an article, enough for {1 / each / _GPU_PACE:5.1f} GPUs")
+
+
+if __name__ == "__main__":
+    typer.run(main)
