@@ -160,7 +160,7 @@ def write_manifest(folder: Path, stories: int, parts: int) -> None:
 
 @app.command()
 def build(folder: Path, stories: int = 1_000_000, parts: int = 2500) -> None:
-    """Writes a linked folder of that many stories, and a tenth as many copies. A million take about 7.5 GB."""
+    """Writes a linked folder of that many stories, and a tenth as many copies. A million take 7.3 GB."""
     folder.mkdir(parents=True)
     inventor = Inventor(stories)
     for number, own in enumerate(np.array_split(np.arange(stories), parts)):

@@ -3,6 +3,8 @@
 const { isLinked, days, events, reports } = JSON.parse($("#index").textContent);
 let shown;
 let packedTexts;
+// The texts come last in the page, so that the list does not wait for them.
+const parsed = new Promise((done) => addEventListener("DOMContentLoaded", done));
 
 const sizeOf = (event) => (isLinked ? event.stories : event.mentions);
 const sizeText = (size) => (isLinked ? counted(size, "story", "stories") : counted(size, "mention"));
@@ -24,6 +26,7 @@ function facts(event, ...sizes) {
 
 // The only markup that comes from data. It was escaped when the page was written.
 async function articleOf(report) {
+  await parsed;
   packedTexts ??= JSON.parse($("#texts").textContent);
   const bytes = Uint8Array.from(atob(packedTexts[report.id]), (letter) => letter.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
