@@ -21,6 +21,8 @@ Address = Annotated[str | None, Option(help="A Ray cluster's HOST:PORT, or auto.
 DataRoot = Annotated[Path, Option(help="The folder that holds the corpora.")]
 FieldName = Annotated[str | None, Option(help="The name of that field in your records.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, with scores from 0 to 1.")]
+RunFolder = Annotated[str, Argument(help="The output folder of a finished `ecr run`.")]
+Patience = Annotated[float, Option(min=0, help="Stop after this many minutes without progress.")]
 PrecisionName = Annotated[Precision | None, Option(help="Default: the fastest that the device has.")]
 
 
@@ -45,6 +47,7 @@ def run(
     types: Annotated[Path | None, Option(help="A YAML file of your own event types.")] = None,
     workers: Annotated[int | None, Option(min=1, help="Default: one for each GPU, or else each CPU.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Stop after this many records.")] = None,
+    link: Annotated[bool, Option("--link", help="Then link the chains across articles, as `ecr link` does.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the fields, counts and plan, and write nothing.")] = False,
     keep_duplicates: Annotated[bool, Option("--keep-duplicates", help="Process copies too.")] = False,
     omit_text: Annotated[bool, Option("--omit-text", help="Leave all article text out of the output.")] = False,
@@ -61,7 +64,7 @@ def run(
     encoding: Annotated[str, Option(help="The encoding of text files.")] = "utf-8",
     precision: PrecisionName = None,
     pools: Annotated[Pools, Option(help="One actor pool for all stages, or one for each.")] = "auto",
-    patience: Annotated[float, Option(min=0, help="Stop after this many minutes without progress.")] = 20,
+    patience: Patience = 20,
 ) -> None:
     """Find event mentions and their chains in an archive. The same command again resumes."""
     from ecr.archive.options import ReadOptions, check_encoding
@@ -91,6 +94,7 @@ def run(
         precision=precision,
         keep_duplicates=keep_duplicates,
         omit_text=omit_text,
+        link=link,
         limit=limit,
         workers=workers,
         pools=pools,
@@ -99,6 +103,34 @@ def run(
     )
     progress = Progress()
     print(describe_job(job) if dry_run else progress.summary(run_job(job, progress), job.output))
+
+
+@app.command()
+def link(
+    folder: RunFolder,
+    workers: Annotated[int | None, Option(min=1, help="Default: one for each CPU.")] = None,
+    address: Address = None,
+    patience: Patience = 20,
+) -> None:
+    """Join a run's chains into events across articles. The same command again resumes, or links what is new."""
+    from ecr.pipeline.link_job import link_job
+    from ecr.pipeline.progress import links_line
+    from ecr.storage.paths import locate
+
+    path = locate(folder)
+    print(f"{links_line(link_job(path, address, workers, 60 * patience))}\nThe events are in {path / 'events'}.")
+
+
+@app.command()
+def view(
+    folder: RunFolder,
+    output: Annotated[Path | None, Option("--output", "-o", help="Default: report.html in the folder.")] = None,
+) -> None:
+    """Write one self-contained HTML page of a run's events."""
+    from ecr.report.page import write_report
+    from ecr.storage.paths import locate
+
+    print(f"The report is in {write_report(locate(folder), output)}.")
 
 
 @app.command()
@@ -122,6 +154,19 @@ def train(
     print(f"The model is in {output}.")
 
 
+@app.command("train-linker")
+def train_linker(
+    model: Annotated[Path, Argument(help="A model folder, which gets the linker.")],
+    data: DataRoot,
+    corpus: Annotated[list[str] | None, Option(help="Default: ecbplus, ecbplus-whole and gvc.")] = None,
+    precision: PrecisionName = None,
+) -> None:
+    """Train a linker that reads this model's vectors. Without one, a model is linked by its words alone."""
+    from ecr.training.linker import train_linker_of
+
+    print(f"The linker is in {train_linker_of(model, data, corpus, precision)}.")
+
+
 @app.command("eval")
 def evaluate(
     corpus: Annotated[str, Argument(help="Such as ecbplus or gvc.")],
@@ -130,19 +175,30 @@ def evaluate(
     model: ModelName = "fast",
     precision: PrecisionName = None,
     given: Annotated[Given, Option(help="How much of each gold mention the model gets.")] = "triggers",
+    across: Annotated[bool, Option("--across", help="Link the split as one pool, and score its events.")] = False,
     write: Annotated[Path | None, Option(help="A folder for the official scorers' keys and responses.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model on a corpus, with gold and with predicted mentions."""
-    from ecr.corpora.catalogue import read_corpus
+    from ecr.corpora.catalogue import read_corpus, read_events
     from ecr.inference.api import load
+    from ecr.linking.linker import linker_for
+    from ecr.metrics.across import evaluate_across
     from ecr.metrics.answers import collect_answers
     from ecr.metrics.evaluation import format_scores, score_answers
     from ecr.metrics.export import write_answers
+    from ecr.models.folder import read_card
 
-    documents = read_corpus(corpus, data, split)
-    answers = collect_answers(load(model, precision=precision).engine.resolve, documents, given)
-    scores = score_answers(answers)
+    if across and write:
+        raise UserError("--write makes files of chains within articles, so it does not go with --across")
+    documents = (read_events if across else read_corpus)(corpus, data, split)
+    engine = load(model, precision=precision).engine
+    if across:
+        linker = linker_for(model)
+        basis = linker.basis_for(read_card(model).weights_sha256)
+        scores = evaluate_across(engine.batches, linker, basis, documents, given)
+    else:
+        scores = score_answers(answers := collect_answers(engine.resolve, documents, given))
     print(json.dumps(scores, indent=2) if as_json else format_scores(scores))
     if write:
         write_answers(answers, write)

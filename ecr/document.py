@@ -1,6 +1,7 @@
 """A text with what is known of its events: the input of both training and inference."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal, get_args
 
 Role = Literal["arg0", "arg1", "time", "place", "other"]
@@ -38,6 +39,8 @@ class Document:
     """None leaves the triggers to the model; an empty tuple means no events."""
     judged: tuple[Span, ...] = ()
     """The stretches of text where every trigger is marked, so that other words are negatives."""
+    day: date | None = None
+    """When it was published, if a corpus says."""
 
     @property
     def size(self) -> int:

@@ -9,12 +9,13 @@ from ecr.errors import UserError
 from ecr.storage.lease import LEASE
 from ecr.storage.paths import AnyPath, names_in, read_if_there
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 STAGING = ".ecr-unfinished"
 STAGED_MANIFEST = f"{STAGING}/{MANIFEST}"
 STAGED_INPUTS = f"{STAGING}/inputs.json"
 NOTES = ".ecr-notes"
+LINKING = ".ecr-linking"
 
 
 def part_name(table: str, number: int) -> str:

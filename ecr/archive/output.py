@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field
 from ecr import __version__
 from ecr.archive.layout import (
     FORMAT_VERSION,
+    LINKING,
     MANIFEST,
     NOTES,
     STAGED_INPUTS,
@@ -30,7 +31,7 @@ from ecr.errors import UserError
 from ecr.storage.paths import AnyPath, names_in, read_if_there
 from ecr.storage.writers import writer_for
 
-_INPUT_LISTS = {"inputs", "passed_over"}
+_LONG_LISTS = {"inputs", "passed_over", "links"}
 _COUNTS = ("read", "processed", "duplicate", "filtered", "rejected")
 _TOTALS = ("words", "mentions", "chains", "unread_dates")
 
@@ -61,6 +62,16 @@ class Results:
         )
 
 
+class Links(BaseModel):
+    """What linking has made."""
+
+    parts: int
+    """How many of the run's parts it covers."""
+    files: list[str]
+    linker: str = ""
+    counts: dict[str, int] = {}
+
+
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     ecr_version: str = __version__
@@ -81,13 +92,14 @@ class Manifest(BaseModel):
     totals: dict[str, int] = Field(default_factory=lambda: dict.fromkeys(_TOTALS, 0))
     parts: int = 0
     files: list[str] = []
+    links: Links | None = None
 
 
 class OutputFolder:
     """While a run is unfinished, its manifest stays in the staging folder, and says which files count.
 
-    That copy is rewritten for each part, so it is kept small: the lists of inputs are saved beside it, once, and
-    the list of files is a bit mask of each table's parts.
+    That copy is rewritten for each part, so it is kept small: the lists of inputs and links are saved beside it,
+    once, and the list of files is a bit mask of each table's parts.
     """
 
     def __init__(self, path: AnyPath, fresh: Manifest) -> None:
@@ -108,7 +120,7 @@ class OutputFolder:
 
     def begin(self) -> None:
         """Marks the run as unfinished, and removes what a killed run published but did not record."""
-        self._write_json(STAGED_INPUTS, self.manifest.model_dump(include=_INPUT_LISTS))
+        self._write_json(STAGED_INPUTS, self.manifest.model_dump(include=_LONG_LISTS))
         self._save_progress()
         self._writer.remove(MANIFEST)
         self._remove_unrecorded_parts()
@@ -142,6 +154,11 @@ class OutputFolder:
         self._writer.remove(STAGED_MANIFEST)  # First, since it is no use without the rest.
         self._writer.remove_folder(STAGING)
 
+    def record_links(self, links: Links | None) -> None:
+        """In the manifest of a finished run."""
+        self.manifest.links = links
+        self._write_json(MANIFEST, self.manifest.model_dump(), LINKING)
+
     def read_columns(self, table: str, columns: Sequence[str]) -> Iterator[pa.Table]:
         """The table's published files, one at a time and in order."""
         for name in [name for name in self.manifest.files if name.startswith(f"{table}/")]:
@@ -168,13 +185,13 @@ class OutputFolder:
             self._writer.remove(name)
 
     def _save_progress(self) -> None:
-        progress = self.manifest.model_dump(exclude={"files", *_INPUT_LISTS})
+        progress = self.manifest.model_dump(exclude={"files", *_LONG_LISTS})
         masks = {table: f"{mask:x}" for table, mask in self._masks.items()}
         # The nonce gives each save an ETag of its own, which a job that lost its lease cannot match.
         self._write_json(STAGED_MANIFEST, progress | {"part_masks": masks, "nonce": uuid.uuid4().hex})
 
-    def _write_json(self, name: str, value: dict[str, Any]) -> None:
-        self._writer.write(name, (json.dumps(value, indent=2) + "\n").encode(), STAGING)
+    def _write_json(self, name: str, value: dict[str, Any], drafts: str = STAGING) -> None:
+        self._writer.write(name, (json.dumps(value, indent=2) + "\n").encode(), drafts)
 
 
 def _read_manifest(folder: AnyPath) -> Manifest | None:

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from ecr.archive.records import Record
 from ecr.errors import BadRecord
 from ecr.inference.resolved import MENTIONS, Resolved
+from ecr.linking.sketch import SKETCHES
 from ecr.ragged import first_of_run
 
 _ORIGIN = [("source_file", pa.string()), ("source_position", pa.int64())]
@@ -37,6 +38,7 @@ SCHEMAS = {
         ]
     ),
     "rejects": pa.schema([*_ORIGIN, ("reason", pa.string())]),
+    "sketches": SKETCHES,
 }
 
 
@@ -89,7 +91,7 @@ def without_text(tables: dict[str, pa.Table]) -> dict[str, pa.Table]:
     arguments = pa.ListArray.from_arrays(
         lists.offsets, _with(pa.record_batch(lists.values), text=None).to_struct_array()
     )
-    return {
+    return tables | {
         "articles": _with(articles, text=None, title=None, date_text=None),
         "mentions": _with(mentions, trigger=None, core_sentence=None, arguments=arguments),
         "rejects": _with(rejects, reason=pc.replace_substring_regex(rejects["reason"], r"(?s)(;|: | \().*", "")),

@@ -26,7 +26,7 @@ _KEYS = pa.schema([("number", pa.int64()), ("keys", pa.list_(pa.int64()))])
 _COPIES = pa.schema([("number", pa.int64()), ("original", pa.string())])
 
 _BATCH_ROWS = 8192
-_DUCKDB = {
+DUCKDB: dict[str, Any] = {
     "memory_limit": "256MB",
     "threads": "1",
     "preserve_insertion_order": "false",
@@ -53,7 +53,7 @@ class CopyIndex:
         self._folder.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
             self._scratch = Path(stack.enter_context(TemporaryDirectory(prefix="copies-", dir=self._folder)))
-            self._database = stack.enter_context(duckdb.connect(self._scratch / "index.duckdb", config=dict(_DUCKDB)))
+            self._database = stack.enter_context(duckdb.connect(self._scratch / "index.duckdb", config=dict(DUCKDB)))
             self._database.execute("SET enable_progress_bar = false")
             self._database.from_arrow(_ARTICLES.empty_table()).create("articles")
             self._database.execute("CREATE TABLE keys (number BIGINT, key BIGINT)")

@@ -1,5 +1,6 @@
 """The corpora, by the names that configs and `ecr eval` use."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -42,6 +43,18 @@ CORPORA: dict[str, Callable[[Path, str], Iterator[Document]]] = {
     "wikievents": read_wikievents,
     "wikinews": read_wikinews,
 }
+_LABELLED_ACROSS = ("ecbplus", "ecbplus-tokenised", "ecbplus-whole", "gvc", "jsonl")
+
+
+def read_events(name: str, root: Path, split: str) -> list[Document]:
+    """A corpus in which a chain's name is that of its event in all articles."""
+    if name not in _LABELLED_ACROSS:
+        raise UserError(f"{name} has no events across articles; choose from {', '.join(_LABELLED_ACROSS)}")
+    documents = read_corpus(name, root, split)
+    events = Counter(event for d in documents for event in {m.chain for m in d.mentions or ()} - {None})
+    if max(events.values(), default=0) < 2:
+        raise UserError(f"no two {split} articles of {name} share an event; give its mentions the same chain in both")
+    return documents
 
 
 def read_corpus(name: str, root: Path, split: str) -> list[Document]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,7 +44,14 @@ def read_gvc(root: Path, split: str) -> Iterator[Document]:
             labels = (
                 MentionLabel(offsets[m.tokens[0]][0], offsets[m.tokens[-1]][1], chain=m.chain) for m in mentions[key]
             )
-            yield Document(f"gvc/{incident}/{name}", text, in_text_order(labels))
+            yield Document(f"gvc/{incident}/{name}", text, in_text_order(labels), day=_day(articles[key]))
+
+
+def _day(tokens: dict[_Position, str]) -> date | None:
+    try:
+        return date.fromisoformat(tokens.get((_DATE_SENTENCE, 0), ""))
+    except ValueError:
+        return None
 
 
 def _read_token(row: dict[str, str]) -> tuple[str, _Position, str]:

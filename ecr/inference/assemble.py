@@ -36,4 +36,4 @@ def assemble(extraction: Extraction, chains: Ints) -> Resolved:
         "sentence_start": np.minimum(sentences[:, 0], start),
         "sentence_end": np.maximum(sentences[:, 1], end),
     }
-    return Resolved(extraction.texts, pa.record_batch(columns, MENTIONS))
+    return Resolved(extraction.texts, pa.record_batch(columns, MENTIONS), extraction.context)

@@ -61,8 +61,11 @@ class Engine:
         torch.set_num_threads(threads)
 
     def resolve(self, documents: Iterable[Document]) -> Iterator[Article]:
-        for batch in self.score(self.encode(self.extract(documents))):
+        for batch in self.batches(documents):
             yield from batch.articles()
+
+    def batches(self, documents: Iterable[Document]) -> Iterator[Resolved]:
+        return self.score(self.encode(self.extract(documents)))
 
     def extract(self, documents: Iterable[Document]) -> Iterator[Extraction]:
         passes = _CPU_PASSES_PER_BATCH if self.device.type == "cpu" else 1
@@ -90,10 +93,10 @@ class Engine:
     def pair_scores(self, encoding: Encoding) -> Floats:
         pairs, anchor = encoding.extraction.pairs, self.network.encoder.pieces
         ends = np.searchsorted(pairs.members, np.stack([pairs.later, pairs.earlier]))
-        scores = []
+        vectors, scores = encoding.extraction.context, []
         for tile in pair_tiles(self.network, len(pairs.later)):
             rows, local = np.unique(ends[:, tile], return_inverse=True)
-            core, context = beside(anchor, encoding.core[rows]), beside(anchor, encoding.extraction.context[rows])
+            core, context = beside(anchor, encoding.core[rows]), beside(anchor, vectors[pairs.members[rows]])
             features = beside(anchor, pairs.features[tile])
             scores.append(self.network.pair_scorer(core, context, *local.reshape(2, -1), features))
         return to_host(torch.cat(scores))

@@ -55,7 +55,7 @@ class Pairs:
 
 @dataclass(frozen=True)
 class Extraction:
-    """Holds no tensor, so it can pass between processes. Only the pairs' members have vectors and core sentences."""
+    """Holds no tensor, so it can pass between processes. Only the pairs' members have core sentences."""
 
     texts: list[str]
     mentions: Mentions
@@ -89,7 +89,7 @@ def extract(network: Network, documents: Sequence[Document], matcher: TypeMatche
     pairs = _shortlist(network, context, Clues.gather(network.encoder.pieces, pieces, triggers, arguments), mentions)
     cores = core_sentences(pieces, triggers, arguments, pairs.members)
     texts = [document.text for document in documents]
-    return Extraction(texts, mentions, pairs, to_host(take(context, pairs.members)), cores)
+    return Extraction(texts, mentions, pairs, to_host(context), cores)
 
 
 def pair_tiles(network: Network, count: int) -> Iterator[slice]:

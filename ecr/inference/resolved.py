@@ -1,5 +1,6 @@
 """A batch's results, as columns. Only the Python API makes an object of each mention."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ecr.inference.results import Argument, Article, Mention
+from ecr.ragged import Floats
 
 ARGUMENT = pa.struct([("role", pa.string()), ("start", pa.int32()), ("end", pa.int32()), ("text", pa.string())])
 MENTIONS = pa.schema(
@@ -31,6 +33,8 @@ class Resolved:
     texts: list[str]
     mentions: pa.RecordBatch
     """In text order, with the fields of `Mention`. `article` indexes the texts."""
+    vectors: Floats | None = None
+    """For each mention, in its article, if the model has any."""
 
     def articles(self) -> list[Article]:
         lists = self.mentions["arguments"]
@@ -40,3 +44,8 @@ class Resolved:
         mentions = list(map(Mention, *(columns[field.name] for field in fields(Mention))))
         bounds = pairwise(np.searchsorted(columns["article"], np.arange(len(self.texts) + 1)))
         return [Article(text, tuple(mentions[slice(*rows)])) for text, rows in zip(self.texts, bounds, strict=True)]
+
+
+def joined_vectors(batches: Sequence[Resolved]) -> Floats | None:
+    vectors = [batch.vectors for batch in batches if batch.vectors is not None]
+    return np.concatenate(vectors) if vectors else None

@@ -43,3 +43,9 @@ class Article:
         for mention in self.mentions:
             chains.setdefault(mention.chain, []).append(mention)
         return list(chains.values())
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        from ecr.report.article import article_html
+
+        return article_html(self)

@@ -101,4 +101,5 @@ def _named(name: str, score: Score) -> dict[str, float]:
 
 
 def format_scores(scores: dict[str, float]) -> str:
-    return "\n".join(f"{name:32}{100 * score:6.1f}" for name, score in scores.items())
+    width = max([30, *map(len, scores)]) + 2
+    return "\n".join(f"{name:{width}}{100 * score:6.1f}" for name, score in scores.items())

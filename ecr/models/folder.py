@@ -71,7 +71,7 @@ def earlier_weights(model: str) -> list[Path]:
 
 def read_model(model: str | Path, types: TypesSource | None = None) -> ModelFiles:
     """`model` is a shipped model's name, or a folder."""
-    card, path = read_card(model), _folder_of(model) / _WEIGHTS
+    card, path = read_card(model), folder_of(model) / _WEIGHTS
     weights = path.read_bytes()
     if hashlib.sha256(weights).hexdigest() != card.weights_sha256:
         raise UserError(f"{path} is damaged, or belongs to another model")
@@ -81,7 +81,7 @@ def read_model(model: str | Path, types: TypesSource | None = None) -> ModelFile
 
 
 def read_card(model: str | Path) -> ModelCard:
-    path = _folder_of(model) / _CARD
+    path = folder_of(model) / _CARD
     try:
         card = json.loads(path.read_bytes())
         if card["format_version"] <= FORMAT_VERSION:
@@ -116,7 +116,7 @@ def download_encoder(source: EncoderSource) -> None:
                 raise UserError(f"cannot fetch {name} of {source.name}: {str(error).splitlines()[0]}") from None
 
 
-def _folder_of(model: str | Path) -> Path:
+def folder_of(model: str | Path) -> Path:
     folder = SHIPPED / model if model in shipped_models() else Path(model)
     if not ((folder / _CARD).is_file() and (folder / _WEIGHTS).is_file()):
         raise UserError(f"no model {model}: give {', '.join(shipped_models())}, or a folder made by `ecr train`")

@@ -6,10 +6,10 @@ from functools import partial
 from ecr.archive.files import find_files
 from ecr.archive.stream import Archive
 from ecr.models.folder import read_model
-from ecr.pipeline.job import Job, ray_on_demand
+from ecr.pipeline.job import Job
 from ecr.pipeline.plan import Devices, plan_pools
 from ecr.pipeline.progress import outcomes, passed_over_line
-from ecr.pipeline.tasks import spread_map
+from ecr.pipeline.tasks import ray_on_demand, spread_map
 from ecr.survey.findings import Findings
 from ecr.survey.roster import Roster
 from ecr.survey.scratch import scratch_for
@@ -23,7 +23,7 @@ def describe_job(job: Job) -> str:
     fields = ", ".join(
         f"{field} from {' or '.join(map(repr, names))}" for field, names in archive.check_layout().items()
     )
-    with scratch_for() as scratch, ray_on_demand(job) as connect, closing(Roster(archive, scratch)) as roster:
+    with scratch_for() as scratch, ray_on_demand(job.address) as connect, closing(Roster(archive, scratch)) as roster:
         segments = Segments(archive, not job.keep_duplicates, None, partial(spread_map, connect, job.patience))
         findings = Findings(segments.read(job.limit), scratch)
         roster.draw_up(findings)

@@ -4,10 +4,10 @@ import logging
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,11 @@ from ecr.archive.options import ReadOptions
 from ecr.archive.output import Manifest, OutputFolder, Results
 from ecr.archive.stream import Archive
 from ecr.choices import Pools, Precision
-from ecr.cluster import ray_session
+from ecr.linking.linker import linker_for
 from ecr.models.folder import ModelFiles, earlier_weights, read_model
 from ecr.pipeline.intake import earlier_first, settled_articles, survey_input
 from ecr.pipeline.progress import Progress
-from ecr.pipeline.tasks import spread_map
+from ecr.pipeline.tasks import ray_on_demand, spread_map
 from ecr.storage.claim import claim
 from ecr.storage.paths import AnyPath
 from ecr.survey.roster import Roster
@@ -47,6 +47,7 @@ class Job:
     precision: Precision | None = None
     keep_duplicates: bool = False
     omit_text: bool = False
+    link: bool = False
     limit: int | None = None
     workers: int | None = None
     pools: Pools = "auto"
@@ -69,7 +70,7 @@ def run_job(job: Job, progress: Progress) -> Manifest:
     files, passed_over = find_files(job.inputs)
     model = read_model(job.model, job.types)
     Archive(files, job.reading).check_layout()
-    with claim(job.output), scratch_for(str(job.output.resolve())) as scratch, ray_on_demand(job) as connect:
+    with claim(job.output), scratch_for(str(job.output.resolve())) as scratch, ray_on_demand(job.address) as connect:
         model = as_begun(model, job)
         output = OutputFolder(job.output, Manifest(model=job.model, settings=job.settings(model)))
         manifest = output.manifest
@@ -87,6 +88,10 @@ def run_job(job: Job, progress: Progress) -> Manifest:
                 connect()
                 _process(job, model, archive, roster, output, progress, done, stop)
         output.finish()
+        if job.link:
+            from ecr.linking.folder import link_output
+
+            link_output(output, scratch, partial(spread_map, connect, job.patience, workers=job.workers))
     return manifest
 
 
@@ -98,13 +103,6 @@ def as_begun(model: ModelFiles, job: Job) -> ModelFiles:
             log.info("Going on with %s, with which the run began", folder.name)
             return earlier
     return model
-
-
-@contextmanager
-def ray_on_demand(job: Job) -> Iterator[Callable[[], object]]:
-    """Yields a function that starts Ray, or joins it, on its first call."""
-    with ExitStack() as stack:
-        yield cache(lambda: stack.enter_context(ray_session(job.address, share_home=False)))
 
 
 def _process(
@@ -125,7 +123,11 @@ def _process(
     from ecr.pipeline.supervisor import Supervisor
 
     left = roster.tally(done, stop)
-    start, finish = partial(start_shard, archive.fields), partial(finish_shard, job.omit_text)
+    basis = linker_for(job.model).basis_for(model.card.weights_sha256)
+    start, finish = (
+        partial(start_shard, archive.fields),
+        partial(finish_shard, job.omit_text, job.keep_duplicates, basis),
+    )
     assignment = Assignment(ray.put(model), job.precision, start, finish)
     supervisor = Supervisor(assignment, job.workers_for(left["size"]), job.pools, job.patience)
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 
-from ecr.archive.output import Manifest, Results
+from ecr.archive.output import Links, Manifest, Results
 from ecr.storage.paths import AnyPath
 
 log = logging.getLogger(__name__)
@@ -55,6 +55,9 @@ class Progress:
             f"Read {counts['read']:,} records: {outcomes(counts)}.",
             f"Found {totals['mentions']:,} mentions in {totals['chains']:,} chains.",
         ]
+        if links := manifest.links:
+            is_current = links.parts == manifest.parts
+            lines.append(links_line(links) if is_current else "The events lack the new articles; `ecr link` adds them.")
         if counts["rejected"]:
             lines.append(f"See {output / 'rejects'}{self._examples.get('reject', '')}")
         if totals["unread_dates"]:
@@ -71,6 +74,13 @@ class Progress:
 
 def outcomes(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{counts[name]:,} {name}" for name in ("processed", "duplicate", "filtered", "rejected"))
+
+
+def links_line(links: Links) -> str:
+    counts = links.counts
+    merged = f" {counts['merged_events']:,} earlier events have merged into others." * bool(counts["merged_events"])
+    shared = f"{counts['events_in_several_stories']:,} are in several stories"
+    return f"Linked {counts['event_chains']:,} chains into {counts['events']:,} events, of which {shared}.{merged}"
 
 
 def passed_over_line(files: Sequence[str]) -> list[str]:

@@ -14,8 +14,10 @@ from ecr.archive.stream import Archive, RawRow
 from ecr.archive.tables import Entry, input_tables, mentions_table, without_text
 from ecr.choices import DateOrder
 from ecr.errors import BadRecord, UserError
+from ecr.inference.resolved import joined_vectors
+from ecr.linking.sketch import sketch_articles
 from ecr.pipeline.work import Work, unwrap, wrap
-from ecr.ragged import under_budget
+from ecr.ragged import Floats, under_budget
 from ecr.survey.roster import Fate, Roster
 from ecr.survey.scan import fingerprint
 
@@ -63,7 +65,7 @@ def start_shard(fields: Fields, block: pa.Table) -> Work:
     return Work(records, number=shard.rows[0][1].number, context=entries)
 
 
-def finish_shard(omits_text: bool, work: Work) -> pa.Table:
+def finish_shard(omits_text: bool, keeps_copies: bool, basis: Floats | None, work: Work) -> pa.Table:
     verdicts = (v for item in work.state for v in ([item] if isinstance(item, BadRecord) else [None] * len(item.texts)))
     failures = {record.document.id: error for record, error in zip(work.records, verdicts, strict=True) if error}
     entries: list[Entry] = work.context
@@ -71,7 +73,8 @@ def finish_shard(omits_text: bool, work: Work) -> pa.Table:
         if isinstance(entry.record, Record) and (error := failures.get(entry.record.document.id)):
             entries[number] = Entry(entry.file, entry.position, error, "rejected")
     records = [record for record in work.records if record.document.id not in failures]
-    mentions = mentions_table(records, [item for item in work.state if not isinstance(item, BadRecord)])
+    batches = [item for item in work.state if not isinstance(item, BadRecord)]
+    mentions = mentions_table(records, batches)
     tally = Counter(entry.status for entry in entries) + Counter(
         read=len(entries),
         fatal=len(failures),
@@ -82,6 +85,9 @@ def finish_shard(omits_text: bool, work: Work) -> pa.Table:
         unread_dates=sum(isinstance(r := e.record, Record) and bool(r.date_text and not r.date) for e in entries),
     )
     tables = input_tables(entries) | {"mentions": mentions}
+    processed = tables["articles"].filter(pc.field("status") == "processed")
+    may_be_copy = [keeps_copies and record.document.mentions is None for record in records]
+    tables["sketches"] = sketch_articles(processed, mentions, joined_vectors(batches), basis, may_be_copy)
     tables = without_text(tables) if omits_text else tables
     results = Results(work.number or 0, tables, tally, work.engine, work.began, _examples(tables))
     return wrap(results.as_files() if tally["size"] >= _WORTH_A_PART else results)

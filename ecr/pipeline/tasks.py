@@ -1,10 +1,12 @@
-"""Spreads the survey over the cluster's CPUs, once it has shown itself long enough to repay that."""
+"""Spreads the survey or linking over the cluster's CPUs, once it has shown itself long enough to repay that."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from typing import Any, TypeVar
 
+from ecr.cluster import ray_session
 from ecr.errors import UserError
 from ecr.ordered import in_order
 from ecr.pipeline.plan import Devices
@@ -16,17 +18,29 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+@contextmanager
+def ray_on_demand(address: str | None) -> Iterator[Callable[[], object]]:
+    """Yields a function that starts Ray, or joins it, on its first call."""
+    with ExitStack() as stack:
+        yield cache(lambda: stack.enter_context(ray_session(address, share_home=False)))
+
+
 def spread_map(
-    connect: Callable[[], object], patience: float, function: Callable[[Item], Result], items: Iterable[Item]
+    connect: Callable[[], object],
+    patience: float,
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int | None = None,
 ) -> Iterator[Result]:
     """Results in order, with a bounded number of items under way. `connect` starts Ray, or joins it."""
     remaining, started = iter(items), time.monotonic()
     for item in remaining:
         yield function(item)
-        if time.monotonic() - started > _ALONE_SECONDS:
+        if workers != 1 and time.monotonic() - started > _ALONE_SECONDS:
             connect()
             if (cpus := Devices.of_cluster().cpus) > 1:
-                yield from _in_tasks(function, remaining, min(_TASKS_PER_CPU * cpus, _MOST_TASKS), patience)
+                window = workers if workers and workers < cpus else min(_TASKS_PER_CPU * cpus, _MOST_TASKS)
+                yield from _in_tasks(function, remaining, window, patience)
             started = time.monotonic()
 
 
@@ -41,9 +55,9 @@ def _in_tasks(
         yield from in_order(partial(task.remote, function), wait_for, items, window)
     except ray.exceptions.GetTimeoutError:
         free = ray.available_resources().get("CPU", 0)
-        raise UserError(f"the survey makes no progress, with {free:g} CPUs free; the same command resumes") from None
+        raise UserError(f"the job makes no progress, with {free:g} CPUs free; the same command resumes") from None
     except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError, ray.exceptions.NodeDiedError):
-        raise UserError("workers keep dying as they read the input; the same command resumes") from None
+        raise UserError("workers keep dying; the same command resumes") from None
 
 
 def _call(function: Callable[[Item], Result], item: Item) -> Result:

@@ -44,7 +44,7 @@ def numbered(count, extra=""):
 
 
 def tables(folder):
-    return {name: pq.read_table(folder / name).to_pylist() for name in SCHEMAS}
+    return {name: pq.read_table(folder / name).to_pylist() for name in SCHEMAS if (folder / name).exists()}
 
 
 def manifest_of(folder):

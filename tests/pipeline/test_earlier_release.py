@@ -27,7 +27,7 @@ def test_an_unfinished_folder_goes_on_with_its_own_weights(folder, local_ray):
         ("bridge", None),
         ("reprint", before["articles"][0]["article_id"]),
     ]
-    assert (manifest["format_version"], manifest["settings"]["model_fingerprint"]) == (2, fingerprint)
+    assert (manifest["format_version"], manifest["settings"]["model_fingerprint"]) == (3, fingerprint)
     assert manifest["counts"] == {"read": 6, "processed": 4, "duplicate": 1, "filtered": 0, "rejected": 1}
 
 
