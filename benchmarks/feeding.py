@@ -1,16 +1,21 @@
 """Finds how many GPUs the job can feed: `python benchmarks/feeding.py`.
 
 Three processes see every article: the driver, the actor that runs Ray Data, and the task that hands it shards. Each
-can use about one core, so the busiest one's CPU time for an article bounds the whole cluster's rate. The workers,
-whose number grows with the GPUs, run a model that takes no time, on articles of 600 words and 80 mentions.
+can use about one core, so the busiest one's CPU time for an article bounds the whole cluster's rate. The workers'
+number grows with the GPUs, so they are simulated: each makes the files of one shard, with 80 mentions in each article
+of 600 words, and then answers every shard with those at once.
 """
 
 import tempfile
+from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing import Process
 from pathlib import Path
+from typing import Any
 
 import psutil
+import pyarrow as pa
 import typer
 from simulation import cpu_seconds, processes_of, run_without_model, write_archive
 
@@ -20,6 +25,27 @@ from ecr.errors import UserError
 _GPU_PACE = 2000  # Articles a second: the aim for an H100.
 _SERIAL = {"driver": "Driver", "ray::Flow": "Ray Data's executor", "ray::Read": "Feeding task"}
 _STEADY = 0.8  # Towards the end, the driver has nothing left to read.
+
+
+def run_with_instant_workers(source: Path, output: Path) -> None:
+    from ecr.pipeline import job, shards
+    from ecr.pipeline.work import Work, unwrap, wrap
+
+    start, finish, made = shards.start_shard, shards.finish_shard, list[Any]()
+
+    def start_shard(*arguments: Any) -> Work:
+        rows = unwrap(arguments[-1]).rows
+        return Work([], rows[0][1].number, len(rows), is_resolved=True) if made else start(*arguments)
+
+    def finish_shard(*arguments: Any) -> pa.Table:
+        if not made:
+            made.append(unwrap(finish(*arguments)))
+            return wrap(made[0])
+        work = arguments[-1]
+        return wrap(replace(made[0], first=work.number, tally=Counter(read=work.context, processed=work.context)))
+
+    shards.start_shard, shards.finish_shard, job._CPU_SHARD = start_shard, finish_shard, job._GPU_SHARD  # type: ignore[assignment]
+    run_without_model(source, output, 80, "--keep-duplicates")
 
 
 def watch(job: Process, output: Path) -> dict[int, dict[str, float]]:
@@ -41,7 +67,7 @@ def main(articles: int = 60_000) -> None:
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "archive.jsonl"), Path(folder, "out")
         write_archive(source, articles, sentences_each=25)
-        job = Process(target=run_without_model, args=(source, output, 80, True))
+        job = Process(target=run_with_instant_workers, args=(source, output))
         job.start()
         samples = watch(job, output)
         written = sum(file.stat().st_size for file in output.glob("*/*.parquet"))

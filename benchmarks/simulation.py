@@ -45,9 +45,8 @@ class IdleEngine:
     encode = score = staticmethod(iter)
 
 
-def run_without_model(source: Path, output: Path, mentions: int = 0, as_gpus: bool = False) -> None:
-    """`as_gpus` cuts the shards that GPUs get, and leaves copies alone."""
-    from ecr.pipeline import actors, job
+def run_without_model(source: Path, output: Path, mentions: int = 0, *options: str) -> None:
+    from ecr.pipeline import actors
 
     class Idle(actors.Assignment):
         def load_engine(self, device: str | None, threads: int) -> Any:
@@ -55,8 +54,7 @@ def run_without_model(source: Path, output: Path, mentions: int = 0, as_gpus: bo
 
     sys.modules["ray"].cloudpickle.register_pickle_by_value(sys.modules[__name__])
     actors.Assignment = Idle  # type: ignore[misc]
-    job._CPU_SHARD = job._GPU_SHARD if as_gpus else job._CPU_SHARD
-    sys.exit(command_line(["run", str(source), "--output", str(output), *["--keep-duplicates"] * as_gpus]))
+    sys.exit(command_line(["run", str(source), "--output", str(output), *options]))
 
 
 def write_archive(path: Path, records: int, sentences_each: int) -> None:

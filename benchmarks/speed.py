@@ -1,5 +1,10 @@
-"""Times each interface on real articles, side by side: `python benchmarks/speed.py ROOT`. Needs an idle machine."""
+"""Times each interface on real articles, side by side: `python benchmarks/speed.py ROOT [PART]...`.
 
+It needs an idle machine. The parts are job, api, readers and tools.
+"""
+
+import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -7,83 +12,119 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
-import orjson
 import typer
+from baselines.timing import count_words
+from formats import WRITERS
 
 import ecr
+from ecr.archive.options import ReadOptions
+from ecr.archive.stream import Archive, Place
 from ecr.choices import Precision
 from ecr.corpora.catalogue import read_corpus
-from ecr.corpora.wikinews import read_wikinews
-from ecr.models.folder import earlier_weights, read_model
-from ecr.models.weights import load_network
 
-PRECISIONS: tuple[Precision | None, ...] = ("fp32", "bf16", None)
+_PRECISIONS: tuple[Precision, ...] = ("fp32", "bf16")
+_LONG = 60_000  # Words.
 
 
-def report(name: str, texts: Sequence[str], work: Callable[[], object]) -> None:
+def report(name: str, work: Callable[[], object], texts: Sequence[str] = ()) -> None:
     started = time.perf_counter()
-    note = work()
-    seconds, words = time.perf_counter() - started, sum(len(text.split()) for text in texts)
-    print(f"{name:44}{words:>9,} words{seconds:8.2f} s{words / seconds:>9,.0f} words/s", flush=True)
-    if isinstance(note, str):
-        print(f"    {note}")
+    printed = work()
+    seconds, words = time.perf_counter() - started, count_words(texts)
+    rate = f"{words:>11,} words{words / seconds:>12,.0f} words/s" if words else ""
+    own_line = re.search("^Took .*", printed, re.MULTILINE) if isinstance(printed, str) else None
+    print(f"{name:44}{seconds:8.2f} s{rate}  {own_line[0] if own_line else ''}".rstrip(), flush=True)
 
 
-def run_job(source: Path, *options: str) -> str:
-    """Returns the job's own line on its speed."""
-    with tempfile.TemporaryDirectory() as output:
-        command = [sys.executable, "-m", "ecr", "run", str(source), "--output", output, *options]
-        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()[-2]
+def command(*arguments: object, **environment: str) -> str:
+    line = [sys.executable, "-m", "ecr", *map(str, arguments)]
+    return subprocess.run(line, check=True, capture_output=True, text=True, env=os.environ | environment).stdout
 
 
-def run_dataset(source: Path) -> None:
+def run_job(texts: Sequence[str], *options: str, **environment: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        WRITERS["jsonl"](source := Path(folder, "archive.jsonl"), texts)
+        return command("run", source, "--output", Path(folder, "out"), "--keep-duplicates", *options, **environment)
+
+
+def run_dataset(texts: Sequence[str]) -> None:
     with ecr.ray_session():
         import ray
 
-        ecr.resolve_dataset(ray.data.read_json(str(source))).materialize()
+        ecr.resolve_dataset(ray.data.from_items([{"text": text} for text in texts])).materialize()
 
 
-def time_jobs(root: Path, wikinews: list[str], archive: list[str]) -> None:
-    saved = root / "wikinews" / "wikinews_2020.csv"
-    report("ecr run, Wikinews", wikinews, partial(run_job, saved))
-    report(
-        "ecr run, Wikinews, 0.1.0's weights",
-        wikinews,
-        partial(run_job, saved, "--model", str(earlier_weights("fast")[0])),
-    )
-    report(
-        "ecr run, 40 of them, accurate", wikinews[:40], partial(run_job, saved, "--model", "accurate", "--limit", "40")
-    )
+def time_jobs(articles: list[str]) -> None:
+    half, headlines = articles[: len(articles) // 2], headlines_of(articles, 10)
+    report("ecr --help", partial(command, "--help"))
+    report("ecr run, 10 articles", partial(run_job, articles[:10]), articles[:10])
+    report(f"ecr run, {len(articles):,} articles", partial(run_job, articles), articles)
+    report("ecr run, half of them, on one core", partial(run_job, half, RAY_OVERRIDE_RESOURCES='{"CPU": 1}'), half)
+    report(f"ecr run, {len(headlines):,} headlines", partial(run_job, headlines), headlines)
+    report("ecr run, accurate, 100 articles", partial(run_job, articles[:100], "--model", "accurate"), articles[:100])
+    report(f"resolve_dataset, {len(articles):,} articles", partial(run_dataset, articles), articles)
+
+
+def time_api(articles: list[str]) -> None:
+    some = articles[:60]
+    parts = next(articles[:count] for count in range(len(articles)) if count_words(articles[:count]) >= _LONG)
+    report("ecr.load, with its imports", lambda: ecr.load())
+    model = ecr.load()
+    model.resolve(articles[-20:])
+    dense = [", ".join(mention.trigger for mention in article.mentions) for article in model.resolve(some)]
+    for name, texts in {
+        f"{len(parts)} articles": parts,
+        "the same, joined into one": ["\n\n".join(parts)],
+        "headlines": headlines_of(articles, 2),
+        "texts that are nothing but triggers": dense,
+    }.items():
+        report(f"resolve, {name}", partial(model.resolve, texts), texts)
+    report("resolve, one article a call", lambda: [model.resolve([text]) for text in some], some)
+    for other in [*(ecr.load(precision=precision) for precision in _PRECISIONS), model]:
+        report(f"resolve, 60 articles, {other.engine}", partial(other.resolve, some), some)
+    report("resolve, 20 articles, accurate", partial(ecr.load("accurate").resolve, some[:20]), some[:20])
+
+
+def time_readers(articles: list[str]) -> None:
+    """One core, up to checked records with their language."""
+    for ending, write in WRITERS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            write(Path(folder, f"archive.{ending}"), articles)
+            archive = Archive(sorted(Path(folder).iterdir()), ReadOptions())
+            next(archive.rows(Place())).parse(archive.fields)  # Imports what the format needs.
+            report(f"read {ending}", partial(_read, archive), articles)
+
+
+def time_tools(root: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "archive.jsonl")
-        source.write_bytes(b"\n".join(orjson.dumps({"text": text}) for text in archive))
-        report("ecr run, 10 articles", archive[:10], partial(run_job, source, "--limit", "10"))
-        report(f"ecr run, {len(archive):,} articles", archive, partial(run_job, source))
-        report(f"resolve_dataset, {len(archive):,} articles", archive, partial(run_dataset, source))
+        report("ecr eval, CASIE dev", partial(command, "eval", "casie", "--data", root, "--write", folder))
+        for ending in "conll", "tbf":
+            files = (Path(folder, f"gold.{side}.{ending}") for side in ("key", "response"))
+            report(f"ecr score, its {ending} files", partial(command, "score", *files))
+        config = Path(folder, "config.yaml")
+        config.write_text("{start_from: fast, licence: none, train: [{corpus: casie}], epochs: 1}")
+        for steps in 1, 41:
+            options = "--data", root, "--output", Path(folder, f"model-{steps}"), "--max-steps", steps
+            report(f"ecr train, {steps} steps of 5,000 characters", partial(command, "train", config, *options))
 
 
-def time_api(archive: list[str]) -> None:
-    sample = archive[::5]
-    plain = ecr.load(device="cpu", precision="fp32")
-    plain.engine.network = load_network(read_model("fast"))
-    report("resolve, plain fp32, one article a call", sample, lambda: [plain.resolve([text]) for text in sample])
-    for precision in PRECISIONS:
-        model = ecr.load(precision=precision)
-        model.resolve(archive[:3])
-        report(f"resolve, {model.engine}, {len(sample)} articles", sample, partial(model.resolve, sample))
-    report("resolve, one article a call", sample, lambda: [model.resolve([text]) for text in sample])
-    report("resolve, the same joined into one", sample, partial(model.resolve, ["\n\n".join(sample)]))
-    headlines = [" ".join(text.split()[:10]) for text in archive]
-    report("resolve, ten words an article", headlines, partial(model.resolve, headlines))
+def headlines_of(articles: Sequence[str], each: int) -> list[str]:
+    starts = range(0, 10 * each, 10)
+    return [" ".join(words[at : at + 10]) for words in map(str.split, articles) for at in starts if words[at:]]
 
 
-def main(root: Path) -> None:
-    articles = [article for split in ("train", "dev") for article in read_wikinews(root, split)]
-    wikinews = [article.text for article in sorted(articles, key=lambda article: int(article.id.split("/")[1]))]
-    archive = [article.text for article in read_corpus("casie", root, "train")]
-    time_jobs(root, wikinews, archive)
-    time_api(archive)
+def _read(archive: Archive) -> None:
+    for row in archive.rows(Place()):
+        if isinstance(record := row.parse(archive.fields), Exception):
+            raise record
+
+
+def main(root: Path, parts: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    articles = [article.text for article in read_corpus("casie", root, "train")]
+    timers = {"job": time_jobs, "api": time_api, "readers": time_readers, "tools": lambda _: time_tools(root)}
+    for part in parts or timers:
+        timers[part](articles)
 
 
 if __name__ == "__main__":

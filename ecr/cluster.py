@@ -76,6 +76,7 @@ def _embedded(share_home: bool) -> Iterator[None]:
         with _quiet_core(), patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False):
             ray.init(
                 "local",
+                num_cpus=_usable_cpus(),
                 num_gpus=None if has_cuda else 0,
                 include_dashboard=False,
                 runtime_env={"env_vars": {"HOME": home}} if share_home else None,
@@ -84,6 +85,14 @@ def _embedded(share_home: bool) -> Iterator[None]:
             )
         os.environ["HOME"] = home
         yield
+
+
+def _usable_cpus() -> int:
+    """Ray heeds a container's quota, but not the cores that Slurm or `taskset` allows."""
+    from ray._private.utils import get_num_cpus
+
+    counted = int(get_num_cpus(override_docker_cpu_warning=True))
+    return max(min(counted, len(os.sched_getaffinity(0))) if sys.platform == "linux" else counted, 1)
 
 
 @contextmanager

@@ -27,8 +27,7 @@ class Place(NamedTuple):
     """How many of that file's rows come before."""
 
 
-@dataclass(frozen=True, slots=True)
-class RawRow:
+class RawRow(NamedTuple):
     place: Place
     position: int
     offset: int

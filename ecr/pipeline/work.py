@@ -28,7 +28,9 @@ class Work:
 
 def wrap(value: object) -> pa.Table:
     """A block of one row, so that Ray never splits what belongs together. It passes only between our own stages."""
-    return pa.table({"value": pa.array([pickle.dumps(value)], pa.large_binary())})
+    data = pa.py_buffer(pickle.dumps(value))
+    offsets = pa.array([0, len(data)], pa.int64()).buffers()[1]
+    return pa.table({"value": pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, data])})
 
 
 def unwrap(block: pa.Table) -> Any:

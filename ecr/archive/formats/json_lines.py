@@ -9,6 +9,8 @@ from ecr.archive.fields import Fields
 from ecr.archive.formats.rows import Row, line_too_long, read_lines
 from ecr.errors import BadLayout, BadRecord
 
+_DECODER = json.JSONDecoder(strict=False)
+
 
 def read_json_lines(file: io.BufferedIOBase, encoding: str, fields: Fields) -> Iterator[Row]:
     for number, line in enumerate(read_lines(file, encoding), 1):
@@ -21,7 +23,7 @@ def read_json_lines(file: io.BufferedIOBase, encoding: str, fields: Fields) -> I
 
 def parse_line(line: str) -> dict[str, Any] | BadRecord:
     try:
-        row = json.loads(line, strict=False)
+        row = _DECODER.decode(line)
     except (ValueError, RecursionError) as error:
         if "\0" in line:
             return BadLayout("the line holds zero bytes; if the file is UTF-16, give --encoding utf-16")
