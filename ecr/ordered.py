@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -20,3 +22,9 @@ def in_order(
             yield finish(running.popleft())
     while running:
         yield finish(running.popleft())
+
+
+def on_threads(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """Like `map`, but a few items ahead of its reader."""
+    with ThreadPoolExecutor(threads) as pool:
+        yield from in_order(partial(pool.submit, function), Future.result, items, threads + 1)

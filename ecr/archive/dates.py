@@ -1,9 +1,10 @@
 """Reads a date however it is spelled, and never guesses."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -22,7 +23,8 @@ _FIRST_FUTURE_YEAR = 2050  # A year of two digits is before this one.
 _LONGEST = 80
 
 
-def readings(spelling: str, asked: DateOrder | None = None) -> dict[DateOrder, date]:
+@lru_cache(1024)
+def readings(spelling: str, asked: DateOrder | None = None) -> Mapping[DateOrder, date]:
     """The day that each order of parts would give. It is the day as written, whatever the time zone."""
     days: dict[DateOrder, date] = {}
     with suppress(ValueError, ArithmeticError):

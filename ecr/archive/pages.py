@@ -1,6 +1,7 @@
 """Extracts the article from a web page."""
 
 import re
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -26,9 +27,10 @@ class Page:
 
 def extract_article(page: Page) -> tuple[str, str | None]:
     """The text and the title. Raises BadRecord."""
-    from trafilatura import extract, load_html  # An extra, and slow to import.
-    from trafilatura.metadata import extract_title
-    from trafilatura.utils import handle_compressed_file
+    with warnings.catch_warnings(action="ignore"):  # It warns of a missing proxy library, which we never use.
+        from trafilatura import extract, load_html  # An extra, and slow to import.
+        from trafilatura.metadata import extract_title
+        from trafilatura.utils import handle_compressed_file
 
     body = handle_compressed_file(page.body, LARGEST_PAGE)
     if b"\0" in body[:1000] and b"<" not in body[:10]:

@@ -16,7 +16,7 @@ from ecr.archive.options import ReadOptions
 from ecr.archive.records import Record, read_record
 from ecr.choices import DateOrder
 from ecr.errors import BadLayout, BadRecord, UserError
-from ecr.storage.paths import AnyPath
+from ecr.storage.paths import AnyPath, fetched_ahead
 
 _SAMPLE = 100
 
@@ -57,8 +57,8 @@ class Archive:
         return os.fsencode(str(self.files[file])).decode(errors="replace")
 
     def rows(self, start: Place) -> Iterator[RawRow]:
-        for file in range(start.file, len(self.files)):
-            rows = enumerate(read_rows(self.files[file], self.options.encoding, self.fields))
+        for file, path in enumerate(fetched_ahead(self.files[start.file :]), start.file):
+            rows = enumerate(read_rows(path, self.options.encoding, self.fields))
             for number, ((position, row), offset) in islice(rows, start.rows if file == start.file else 0, None):
                 yield RawRow(Place(file, number), position, offset, _packed(row))
 

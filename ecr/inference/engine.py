@@ -1,7 +1,6 @@
 """A model on a device, and its three stages. Ray's actors and the Python API both call these."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
@@ -22,7 +21,7 @@ from ecr.models.folder import ModelFiles
 from ecr.models.precision import fastest_precision, tune
 from ecr.models.tensors import beside, in_halves_if_need_be, to_host
 from ecr.models.weights import load_network
-from ecr.ordered import in_order
+from ecr.ordered import on_threads
 from ecr.ragged import Floats, under_budget
 
 _CHARACTERS_PER_PIECE = 4
@@ -72,9 +71,8 @@ class Engine:
         budget = self.network.encoder.token_budget * _CHARACTERS_PER_PIECE * passes
         batches = under_budget(documents, attrgetter("size"), budget)
         work = partial(in_halves_if_need_be, partial(extract, self.network, matcher=self.matcher))
-        with ThreadPoolExecutor(_GPU_BATCHES_AT_ONCE) as threads:
-            started = in_order(partial(threads.submit, work), Future.result, batches, _GPU_BATCHES_AT_ONCE + 1)
-            yield from chain.from_iterable(started if self.overlaps else map(work, batches))
+        results = on_threads(work, batches, _GPU_BATCHES_AT_ONCE) if self.overlaps else map(work, batches)
+        return chain.from_iterable(results)
 
     @torch.inference_mode()
     def encode(self, extractions: Iterable[Extraction]) -> Iterator[Encoding]:

@@ -100,7 +100,7 @@ def _chains_as_events(part: Part) -> pa.Table:
     chains = mentions["chain_id"].combine_chunks().dictionary_encode().indices.to_numpy()
     sizes = np.bincount(chains)
     lacking = _FULL_CORE - pc.binary_length(mentions["core_sentence"]).fill_null(0).to_numpy().clip(max=_FULL_CORE)
-    faults = lacking + _FULL_CORE * mentions["type"].is_null().to_numpy().astype(np.int64)
+    faults = lacking + _FULL_CORE // 4 * mentions["type"].is_null().to_numpy().astype(np.int64)
     leads = np.full_like(sizes, np.iinfo(np.int64).max)
     np.minimum.at(leads, chains, faults * len(chains) + np.arange(len(chains)))
     chain_ids, types, cores, article_ids = mentions.take(leads % len(chains)).columns

@@ -1,8 +1,6 @@
 """Reads the tables of a finished run, a few files at a time."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +12,7 @@ from ecr.archive.layout import MANIFEST, NOTES, STAGED_MANIFEST, STAGING, parse_
 from ecr.archive.output import Manifest
 from ecr.errors import UserError
 from ecr.linking.tables import linked_files
+from ecr.ordered import on_threads
 from ecr.storage.paths import AnyPath, names_in, read_if_there
 
 Item = TypeVar("Item")
@@ -53,14 +52,7 @@ def read_table(path: AnyPath, columns: Sequence[str]) -> pa.Table:
 
 
 def read_ahead(read: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map` on threads, which never holds more than a few results."""
-    with ThreadPoolExecutor(_THREADS) as pool:
-        waiting: deque[Future[Result]] = deque()
-        for item in items:
-            waiting.append(pool.submit(read, item))
-            if len(waiting) > _THREADS:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
+    return on_threads(read, items, _THREADS)
 
 
 class Fold:

@@ -1,11 +1,14 @@
 """Paths that may be local or on S3."""
 
 import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
 from ecr.errors import UserError
+from ecr.ordered import on_threads
 from ecr.storage.s3 import S3Path
+from ecr.storage.s3_requests import REQUESTS_AT_ONCE
 
 AnyPath: TypeAlias = Path | S3Path
 
@@ -18,6 +21,13 @@ def locate(name: str) -> AnyPath:
     if scheme.lower() != "s3" or not re.fullmatch(r"[\w.-]+", bucket):
         raise UserError(f"{name} is neither a local path nor of the form s3://BUCKET/KEY")
     return S3Path(bucket, key.rstrip("/"))
+
+
+def fetched_ahead(paths: Sequence[AnyPath]) -> Iterable[AnyPath]:
+    """The same paths. Small objects on S3 are fetched several at a time, since each request mostly waits."""
+    if all(isinstance(path, Path) for path in paths):
+        return paths
+    return on_threads(lambda path: path if isinstance(path, Path) else path.fetched(), paths, REQUESTS_AT_ONCE)
 
 
 def version_of(path: AnyPath) -> str:

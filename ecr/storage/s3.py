@@ -4,13 +4,14 @@ import errno
 import io
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import IO, Any, Literal, NamedTuple
 
 from ecr.storage.s3_requests import request
 
 _BLOCK_BYTES = 4 << 20
+_SMALL_BYTES = 1 << 20
 
 
 class Stat(NamedTuple):
@@ -26,6 +27,7 @@ class S3Path:
     key: str
     listed: Stat | None = field(default=None, compare=False)
     """The version that a listing saw. If there is one, it is the only version that the path will read."""
+    content: bytes | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
         return f"s3://{self.bucket}/{self.key}"
@@ -59,7 +61,14 @@ class S3Path:
         return Stat(answer["ContentLength"], answer["ETag"])
 
     def open(self, mode: Literal["rb"]) -> IO[bytes]:
+        if self.content is not None:
+            return io.BufferedReader(io.BytesIO(self.content))
         return io.BufferedReader(_Reader(self), _BLOCK_BYTES)
+
+    def fetched(self) -> "S3Path":
+        """With its content, if a listing says that the object is small."""
+        is_small = self.listed and self.listed.st_size <= _SMALL_BYTES
+        return replace(self, content=_Reader(self).readall()) if is_small else self
 
     def read_bytes(self) -> bytes:
         return self.get()[0]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+REQUESTS_AT_ONCE = 10  # As many as the client keeps connections.
 _ATTEMPTS = 8  # With pauses that double, about half a minute in all.
 _ERRNOS = {403: errno.EACCES, 404: errno.ENOENT, 409: errno.ESTALE, 412: errno.ESTALE, 507: errno.ENOSPC}
 _REASONS = {

@@ -11,8 +11,7 @@ from pathlib import Path
 from ecr.storage import lease
 from ecr.storage.paths import AnyPath
 from ecr.storage.s3 import S3Path
-
-_REQUESTS_AT_ONCE = 10  # As many as the client keeps connections.
+from ecr.storage.s3_requests import REQUESTS_AT_ONCE
 
 
 class LocalWriter:
@@ -56,7 +55,7 @@ class S3Writer:
     def write_all(self, files: Mapping[str, bytes], drafts: str) -> None:
         """Replaces only what was there while the lease was ours, so no pause can undo a successor's work."""
         targets = [self._folder / name for name in files]
-        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
             etags = list(threads.map(_etag_of, targets))
             self._renew()
             if not all(threads.map(S3Path.swap, targets, etags, files.values())):

@@ -40,6 +40,7 @@ class Roster:
         self._archive, self._scratch = archive, scratch
         self._database = sqlite3.connect(scratch / "roster.sqlite")
         self._database.executescript(_TABLES)
+        self._has_published = False
         self.date_orders: dict[int, DateOrder | None] = {}
         """For each file that has an ambiguous date, the order that its other dates prove."""
 
@@ -49,7 +50,9 @@ class Roster:
     def settle(self, published: Iterable[tuple[str, str | None]]) -> None:
         """Articles, and the originals of copies, that were published before the input grew. None becomes a copy."""
         marks = (mark for name, original in published for mark in [(name, not original), (original or name, True)])
-        self._database.executemany("INSERT OR IGNORE INTO published VALUES (?, ?)", marks)
+        self._has_published = (
+            self._database.executemany("INSERT OR IGNORE INTO published VALUES (?, ?)", marks).rowcount > 0
+        )
 
     def draw_up(self, findings: Iterable[pa.RecordBatch | pa.Table]) -> None:
         from ecr.copies.index import SKETCHES, CopyIndex  # Workers are spared the import of DuckDB.
@@ -95,8 +98,7 @@ class Roster:
                 self.date_orders[row["file"]] = self._archive.date_order(row["file"])
             order = self.date_orders[row["file"]]
             row["date"] = order and days[order]
-        for (is_original,) in self._database.execute(
-            "SELECT is_original FROM published WHERE id = ?", [row["article_id"]]
-        ):
+        query = "SELECT is_original FROM published WHERE id = ?"
+        for (is_original,) in self._database.execute(query, [row["article_id"]]) if self._has_published else ():
             row |= {"settled": True} if is_original else {"sketch": None}
         return row

@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ecr import cluster
 from ecr.pipeline.plan import Devices, actors_per_gpu, plan_pools
 
 DEVICES = st.builds(
@@ -28,3 +29,9 @@ def test_actors_share_a_gpu_as_far_as_its_size_and_its_cpus_allow():
     assert [actors_per_gpu(large | {"CPU": cpus}) for cpus in (0, 3, 14, 64)] == [1, 1, 4, 8]
     assert actors_per_gpu({"GPU": 1, "CPU": 32, "accelerator_type:T4": 1}) == 2
     assert [(pool.size, pool.gpus) for pool in plan_pools(Devices(32, 2, 1, 8))] == [(16, 0.125)]
+
+
+def test_an_embedded_ray_counts_only_the_cores_that_it_may_use(monkeypatch):
+    monkeypatch.setattr("ray._private.utils.get_num_cpus", lambda **_: 128)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {4, 5, 6})
+    assert cluster._usable_cpus() == 3

@@ -4,6 +4,7 @@ import io
 import pickle
 import subprocess
 import sys
+import threading
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,8 +14,10 @@ from ecr.archive.fields import Fields
 from ecr.archive.files import find_files
 from ecr.archive.formats.catalogue import read_rows
 from ecr.archive.options import ReadOptions
+from ecr.archive.stream import Archive, Place
 from ecr.errors import UserError
 from ecr.storage.paths import locate, version_of
+from ecr.storage.s3 import S3Path
 
 TEXTS = [f"Story {number**9}" for number in range(100)]
 LINES = "".join(f'{{"text": "{text}"}}\n' for text in TEXTS).encode()
@@ -92,3 +95,12 @@ def test_a_local_version_follows_the_file(tmp_path):
 def test_local_runs_import_no_s3_library():
     code = "import sys, ecr.storage.claim, ecr.archive.files; sys.exit('botocore' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_small_objects_are_fetched_together_and_read_in_order(s3, monkeypatch):
+    for number in range(12):
+        s3.put(f"news/{number:02}.txt", f"Story {number}".encode())
+    archive, get, together = Archive(find_files([f"{s3.url}/news"])[0], ReadOptions()), S3Path.get, threading.Barrier(4)
+    monkeypatch.setattr(S3Path, "get", lambda *a, **k: (together.wait(timeout=10), get(*a, **k))[1])
+    texts = [row.parse(archive.fields).document.text for row in archive.rows(Place())]
+    assert texts == [f"Story {number}" for number in range(12)]
