@@ -13,11 +13,12 @@ setup: .venv/installed
 
 demo: setup
 	rm -rf build/demo
-	$(BIN)/ecr run examples/articles.jsonl --output build/demo
-	$(BIN)/python examples/print_chains.py build/demo
+	$(BIN)/ecr run examples/articles.jsonl examples/follow-ups.jsonl --output build/demo --link
+	$(BIN)/python examples/print_events.py build/demo
+	$(BIN)/ecr view build/demo
 
 test: setup
-	$(BIN)/pytest --quiet -m 'not slow'
+	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile -m 'not slow'
 
 test-slow: setup
 	$(BIN)/pytest --quiet -m slow

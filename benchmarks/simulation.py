@@ -19,6 +19,7 @@ from ecr.inference.resolved import MENTIONS, Resolved
 
 _COMMON = ["the", "and", "of", "that", "with", "from", "said", "after"]
 _COPY_EVERY = 10
+_VECTOR_SIZE = 384
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class IdleEngine:
                 rows.append(
                     (article, chain, start, start + 7, *texts_of_row, start // 150 * 150, start // 150 * 150 + 149)
                 )
-        yield Resolved(texts, pa.record_batch(pa.array(rows, pa.struct(MENTIONS))))
+        vectors = rng.standard_normal((len(rows), _VECTOR_SIZE), np.float32)
+        yield Resolved(texts, pa.record_batch(pa.array(rows, pa.struct(MENTIONS))), vectors)
 
     encode = score = staticmethod(iter)
 

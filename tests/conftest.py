@@ -18,6 +18,10 @@ for name in [name for name in os.environ if name.startswith("AWS_")]:
 os.environ |= dict.fromkeys(["AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"], os.devnull)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
+# Tests that run side by side share the cores, with each other and with Ray's workers.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ |= {"OMP_NUM_THREADS": "1", "RAY_worker_niceness": "0"}
+
 EXAMPLES = Path(__file__).parents[1] / "examples" / "articles.jsonl"
 
 
