@@ -29,8 +29,9 @@ def main(root: Path) -> None:
     source = read_card("fast").config.encoder
     tokenizer = AutoTokenizer.from_pretrained(source.name, revision=source.revision)
     encoder = AutoModel.from_pretrained(source.name, revision=source.revision)
-    texts = {document.text.lower() for name in CORPORA for document in read_corpus(name, root, "train")}
-    counts = Counter(word for text in texts for word in re.findall(r"\b[a-z0-9]+\b", text))
+    texts = {document.text for name in CORPORA for document in read_corpus(name, root, "train")}
+    counts = Counter(word for text in texts for word in re.findall(r"\b[a-z0-9]+\b", text.lower()))
+    inner = Counter(word for text in texts for word in re.findall(r"(?<=[a-z,] )\w+", text))  # Not opening a sentence.
     words = sorted({*filter(re.compile("[a-z0-9]+").fullmatch, tokenizer.vocab), *(w for w in counts if counts[w] > 2)})
 
     stemmer, digits = Stemmer.Stemmer("english"), {word: str(number) for number, word in enumerate(NUMBERS)}
@@ -52,9 +53,14 @@ def main(root: Path) -> None:
     meanings -= np.average(meanings, 0, weights)
     vectors = meanings @ np.linalg.eigh(np.cov(meanings.T, aweights=weights))[1][:, ::-1][:, :SIZE]
 
+    def is_common(word: str) -> bool:
+        in_dictionary = simplemma.is_known(word, "en") and simplemma.lemmatize(word, "en").islower()
+        return inner[word] + in_dictionary / 2 > inner[word.title()] + inner[word.upper()]
+
     hashes, first = np.unique(find_words(words).hashes, return_index=True)
     lexicon = Lexicon(
         hashes.astype(np.int32),
+        np.array(list(map(is_common, words)))[first],
         stems[first].astype(np.int32),
         rarities.clip(0.05, 1).astype(np.float32),
         np.rint(127 * vectors / np.abs(vectors).max(1, keepdims=True)).astype(np.int8),

@@ -15,7 +15,7 @@ from ecr.ragged import Floats, Ints
 
 LINKS = pa.schema([("ours", pa.int64()), ("theirs", pa.int64()), ("chance", pa.float32())])
 
-_LEAST_STORY_LOGIT, _SUREST_STORY_LOGIT = -2.5, 5
+_LEAST_STORY_LOGIT, _SUREST_STORY_LOGIT = -1, 5
 _LEAST_COPY_LIKENESS = 0.8
 
 
@@ -38,6 +38,8 @@ class Candidates:
     ours: Ints
     theirs: Ints
     features: Floats
+    trust: Floats
+    """A factor for their chances."""
 
 
 def find_candidates(block: Block, lexicon: Lexicon, basis: Floats, story_scorer: Scorer) -> Candidates:
@@ -47,6 +49,7 @@ def find_candidates(block: Block, lexicon: Lexicon, basis: Floats, story_scorer:
     logits = np.full((len(block.days),) * 2, -np.inf, np.float32)
     logits[articles.ours, articles.theirs] = story_scorer(stories.features(articles)).clip(max=_SUREST_STORY_LOGIT)
     rows = np.unique(np.nonzero(logits > _LEAST_STORY_LOGIT))
+    logits[block.own, block.own] = _SUREST_STORY_LOGIT
     logits = logits[np.ix_(rows, rows)]
 
     chains = Chains(block.sketches.take(rows), lexicon, basis)
@@ -54,12 +57,12 @@ def find_candidates(block: Block, lexicon: Lexicon, basis: Floats, story_scorer:
     story = logits[chains.article[pairs.ours], chains.article[pairs.theirs]]
     numbers = block.first_chains[rows][chains.article] + chains.number
     features = np.column_stack([chains.features(pairs), story / _SUREST_STORY_LOGIT, expit(story)])
-    return Candidates(numbers[pairs.ours], numbers[pairs.theirs], features)
+    return Candidates(numbers[pairs.ours], numbers[pairs.theirs], features, chains.trust(pairs))
 
 
 def score_block(linker: Linker, block: Block) -> pa.RecordBatch:
     found = find_candidates(block, linker.lexicon, linker.basis, linker.stories)
-    return pa.record_batch([found.ours, found.theirs, expit(linker.chains(found.features))], LINKS)
+    return pa.record_batch([found.ours, found.theirs, found.trust * expit(linker.chains(found.features))], LINKS)
 
 
 def match_copies(linker: Linker, copies: tuple[Block, Ints]) -> pa.RecordBatch:

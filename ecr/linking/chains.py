@@ -12,6 +12,7 @@ from ecr.ragged import Floats, bounds_of, ranges
 
 _CANDIDATES, _LEAST_LIKENESS = 20, 0.3
 _KIND_SIZE = 8
+_LIGHT_RARITY, _LIGHT_OVERLAP = 0.13, 0.65
 _ROLES = (ARG0, ARG1, TIME, WHERE)
 
 
@@ -37,6 +38,7 @@ class Chains:
         parts = [in_trigger, ~in_trigger & ~is_around, is_around, terms.places == NEAR]
         parts += [*(terms.places == role for role in _ROLES), is_around & terms.is_name, is_around & terms.is_number]
         self._sparse = [terms.sparse(terms.rarities * part) for part in parts]
+        self._named = terms.sparse(terms.rarities * (parts[1] & terms.is_name))
         self._dense = [terms.dense(view) for view in self._sparse[:6]]
         self._rarity = np.zeros(len(chains), np.float32)
         np.maximum.at(self._rarity, terms.rows[in_trigger], terms.rarities[in_trigger])
@@ -56,11 +58,20 @@ class Chains:
                 found.append(np.stack([ours[row], theirs[best[row, column]]]))
         return Pairs(*np.hstack(found))
 
+    def trust(self, pairs: Pairs) -> Floats:
+        """A light verb, such as "said" or "used", is one event only with another whose sentence has the same words.
+
+        The corpora cannot teach this, since they label few sentences of an article, and those on its main event.
+        """
+        overlap = np.minimum(pairs.overlap(self._sparse[2]) / _LIGHT_OVERLAP, 1)
+        return np.where(pairs.ends(self._rarity)[0] < _LIGHT_RARITY, overlap**2, 1)
+
     def features(self, pairs: Pairs) -> Floats:
         trigger, arguments, around, *_ = self._sparse
         columns = [pairs.cosine(view) for view in (self._context, *self._dense)]
         columns += [pairs.overlap(view) for view in self._sparse]
-        columns += [*pairs.coverage(trigger, around), *pairs.coverage(arguments, around)]
+        for view in trigger, arguments, self._named, *self._sparse[-2:]:
+            columns += pairs.coverage(view, around)
         for view in self._sparse[4:]:
             columns += pairs.ends(np.diff(view.indptr) > 0)
         for values in self._type >= 0, np.log(self._mentions), np.log1p(self._start / 50) / 3, self._rarity:

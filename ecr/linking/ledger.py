@@ -27,9 +27,10 @@ _COLUMNS = {
     "event_chains": ["chain_id", "event_id", "score"],
     "merged_events": ["old_event_id"],
 }
-# A mention speaks well for its event if it is surely a trigger, comes early, and has arguments that are not pronouns.
+# A mention speaks well for its event if it is surely a trigger, comes early, and has arguments of a phrase's length.
 _MERIT = """score - ln(100 + start) / 8 + coalesce(list_sum([
-    CASE a.role WHEN 'arg1' THEN 0.5 WHEN 'other' THEN 0.1 ELSE 0.3 END FOR a IN arguments IF a.end - a.start > 4
+    CASE a.role WHEN 'arg1' THEN 0.5 WHEN 'other' THEN 0.1 ELSE 0.3 END
+    FOR a IN arguments IF a.end - a.start BETWEEN 5 AND 45
 ]), 0)"""
 _KEPT = dict.fromkeys(_COLUMNS, "*") | {"mentions": f"* EXCLUDE (score, start, arguments), {_MERIT} AS merit"}
 

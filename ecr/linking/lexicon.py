@@ -1,10 +1,6 @@
-"""What is known of a word from its hash: its stem, its rarity in general English, and a vector for its meaning.
-
-It is fixed, so a name stays as telling in an archive that is full of it, and an archive's growth changes no weight.
-"""
+"""What is known of a word from its hash: its stem, its rarity in general English, and a vector for its meaning."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,29 +9,23 @@ from ecr.linking.words import factors
 from ecr.ragged import Floats, Ints
 
 
-class Entries(NamedTuple):
-    stems: Ints
-    """An unknown word is its own stem."""
-    rarities: Floats
-    """From 0 to 1, which is that of an unknown word."""
-    is_known: NDArray[np.bool_]
-
-
 @dataclass(frozen=True)
 class Lexicon:
     hashes: NDArray[np.int32]
     """Of the known words, in rising order."""
+    is_common: NDArray[np.bool_]
+    """Whether the word is mostly in lower case, so that a capital in a headline does not make it a name."""
     stems: NDArray[np.int32]
     """For each word, its row in the fields below."""
     rarities: Floats
     vectors: NDArray[np.int8]
 
-    def look_up(self, hashes: Ints) -> Entries:
+    def look_up(self, hashes: Ints) -> tuple[Ints, Floats, NDArray[np.bool_]]:
+        """Stems, rarities from 0 to 1, and `is_common`. An unknown word is its own stem, and as rare as can be."""
         row = np.searchsorted(self.hashes, hashes.astype(np.int32)).clip(max=len(self.hashes) - 1)
         known, stem = self.hashes[row] == hashes, self.stems[row]
-        return Entries(
-            np.where(known, stem, len(self.rarities) + hashes), np.where(known, self.rarities[stem], 1), known
-        )
+        stems = np.where(known, stem, len(self.rarities) + hashes)
+        return stems, np.where(known, self.rarities[stem], 1), known & self.is_common[row]
 
     def meanings(self, stems: Ints) -> Floats:
         """Unit vectors. That of an unknown word is arbitrary, so it is like no other."""

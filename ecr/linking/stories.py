@@ -60,8 +60,9 @@ class Stories:
     def features(self, pairs: Pairs) -> Floats:
         terms, words = self._terms, self._words
         is_lead, is_plain = terms.places < _LEAD_ZONES, ~terms.is_name & ~terms.is_number
-        is_calendar = np.isin(terms.stems, self._lexicon.look_up(find_words([_CALENDAR]).hashes).stems)[terms.columns]
-        kinds = is_plain, is_plain & is_lead, terms.is_name, terms.is_name & is_lead, terms.is_number, is_calendar
+        is_calendar = np.isin(terms.stems, self._lexicon.look_up(find_words([_CALENDAR]).hashes)[0])[terms.columns]
+        is_name = terms.is_name & ~is_calendar
+        kinds = is_plain, is_plain & is_lead, is_name, is_name & is_lead, terms.is_number, is_calendar
         views = [terms.sparse(self._weights * kind) for kind in kinds]
         plain, lead, names, *_ = views
         columns = [pairs.overlap(view) for view in (words, *views)]
@@ -70,7 +71,8 @@ class Stories:
             columns += [*pairs.coverage(view, words), *pairs.ends(np.log1p(np.diff(view.indptr)) / 4)]
         columns += [self._in_company(likeness, pairs) for likeness in (self._likeness, _all_cosines(names))]
         gaps = np.abs(self._days[pairs.ours] - self._days[pairs.theirs])
-        columns += [np.nan_to_num(0.5 - gaps / (gaps + scale)) for scale in _DAY_SCALES]
+        # One day counts for no more than no date, since look-alike events often share a day.
+        columns += [np.nan_to_num(gaps / (gaps + scale)) for scale in _DAY_SCALES]
         return np.stack(columns, axis=1, dtype=np.float32)
 
     @cached_property

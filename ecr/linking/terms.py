@@ -19,12 +19,16 @@ class Terms:
     def __init__(self, lists: pa.Array | pa.ChunkedArray, lexicon: Lexicon) -> None:
         terms = np.asarray(pc.list_flatten(lists), np.int64)
         words = pa.array(terms >> HASH_SHIFT).dictionary_encode()
-        entries, word = lexicon.look_up(np.asarray(words.dictionary)), np.asarray(words.indices)
-        self.stems, column = np.unique(entries.stems, return_inverse=True)
-        self.columns, self.rarities = column[word], entries.rarities[word]
+        stems, rarities, is_common = lexicon.look_up(np.asarray(words.dictionary))
+        word = np.asarray(words.indices)
+        self.stems, column = np.unique(stems, return_inverse=True)
+        self.columns, self.rarities = column[word], rarities[word]
         self.rows = np.repeat(np.arange(len(lists)), pc.list_value_length(lists))
-        self.places, self.is_number = terms & PLACE, terms & NUMBER > 0
-        self.is_name = ~self.is_number & ((terms & NAME > 0) | ~entries.is_known[word])
+        self.places, self.is_name, self.is_number = (
+            terms & PLACE,
+            (terms & NAME > 0) & ~is_common[word],
+            terms & NUMBER > 0,
+        )
         self._count, self._lexicon = len(lists), lexicon
 
     def sparse(self, weights: Any) -> csr_array:
@@ -58,10 +62,11 @@ class Pairs:
         return np.einsum("ij,ij->i", vectors[self.ours], vectors[self.theirs])
 
     def coverage(self, rows: csr_array, others: csr_array) -> list[Floats]:
-        """How much of one's row is found in the other's row of `others`, each way round."""
+        """How much of one's row is in the other's row of `others`, each way round; and whether the two conflict."""
         shares, present = rows.power(2), others.sign()
         ways = (self.ours, self.theirs), (self.theirs, self.ours)
-        return _unordered(*(shares[one].multiply(present[other]).sum(1) for one, other in ways))
+        least, most = _unordered(*(shares[one].multiply(present[other]).sum(1) for one, other in ways))
+        return [least, most, self.ends(np.diff(rows.indptr) > 0)[0] * np.exp(-8 * most)]
 
     def ends(self, values: Any) -> list[Any]:
         return _unordered(values[self.ours], values[self.theirs])

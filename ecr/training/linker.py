@@ -23,9 +23,9 @@ from ecr.training.pools import draw_pools
 
 _CORPORA = ("ecbplus", "ecbplus-whole", "gvc")
 _VECTOR_SIZE = 64
-_POOLS = 6
-_STEPS, _BATCH, _WIDTH, _DECAY = 1500, 512, 48, 5e-4
-THRESHOLD = 0.35
+_POOLS = 50
+_STEPS, _BATCH, _WIDTH, _DECAY = 3000, 512, 48, 3e-4
+_THRESHOLD = 0.25
 
 
 def train_linker_of(model: Path, data: Path, names: Sequence[str] | None, precision: Precision | None) -> Path:
@@ -56,7 +56,7 @@ def train_linker(corpora: Sequence[ResolvedCorpus], weights_sha256: str) -> Link
 
     found = (find_candidates(pool.block, lexicon, basis, story_scorer) for pool in pools)
     examples = [_examples(p.labels, f.ours, f.theirs, f.features) for p, f in zip(pools, found, strict=True)]
-    return Linker(lexicon, basis, story_scorer, _fit(examples), THRESHOLD, weights_sha256)
+    return Linker(lexicon, basis, story_scorer, _fit(examples), _THRESHOLD, weights_sha256)
 
 
 def _principal_axes(vectors: Floats) -> Floats:

@@ -6,23 +6,22 @@ have invented dates, and in which stories have twins: the same words, under othe
 
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from string import ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import block_diag, csr_array
+from scipy.sparse.csgraph import connected_components
 
 from ecr.linking.blocks import Block
 from ecr.linking.corpus import ResolvedCorpus, chain_ids
 from ecr.ragged import Floats, Ints, bounds_of, ranges
 
 _WORD = re.compile(r"\w+")
-_ALPHABETS = ascii_lowercase, ascii_uppercase, digits
-_DISGUISE = str.maketrans("".join(_ALPHABETS), "".join(letters[7:] + letters[:7] for letters in _ALPHABETS))
-_ARTICLES_DRAWN = 90
+_DISGUISED_SHARES = (0.7, 1, 0.9, 0.6)
+_MOST_ARTICLES, _FOOTER_LENGTH = 150, 400
 
 
 @dataclass(frozen=True)
@@ -40,29 +39,30 @@ class Pool:
 
 
 def draw_pools(corpus: ResolvedCorpus, basis: Floats, count: int, random: np.random.Generator) -> Iterator[Pool]:
-    """The corpus as it is, and then `count` pools drawn from it. Every third has no vectors, as of another model."""
-    sketches, size = corpus.sketches(basis), len(corpus.documents)
-    dates = [document.day for document in corpus.documents]
-    days = np.array([date.toordinal() if date else np.nan for date in dates])
-    whole = _pool(sketches, days, _labels(corpus, sketches))
-    yield _select(whole, random.permutation(size))
-    stories = _stories(whole)
-    for number in range(count):
-        share = random.choice([0.15, 0.3, 0.8])
-        wanted = random.permutation(stories.max() + 1)[stories] < _ARTICLES_DRAWN / share / size * (stories.max() + 1)
-        ours, twins = (np.flatnonzero(wanted & (random.random(size) < share)) for _ in range(2))
-        twins = twins[(random.random(stories.max() + 1) < TWINS)[stories[twins]]]
-        is_dated = number % 2
-        disguised = _disguise(corpus, random.uniform(0.3 if is_dated else 0.6, 0.95), number).sketches(basis)
-        both = pa.concat_tables([sketches, disguised])
-        if number % 3 == 2:
-            both = both.set_column(both.column_names.index("basis"), "basis", pa.nulls(len(both), pa.string()))
-        dated = _invent_days(np.append(stories, stories + size), random) if is_dated else np.full(2 * size, np.nan)
-        doubled = _pool(both, dated, csr_array(block_diag([whole.labels] * 2)))
-        yield _select(doubled, random.permutation(np.append(ours, twins + size)))
+    """The corpus as it is, and then `count` pools of neighbouring stories."""
+    versions = [corpus, *(_disguise(corpus, share, seed) for seed, share in enumerate(_DISGUISED_SHARES, 1))]
+    sketches, size = pa.concat_tables(version.sketches(basis) for version in versions), len(corpus.documents)
+    labels = csr_array(block_diag([_labels(corpus, sketches[:size])] * len(versions)))
+    days = np.tile(
+        [document.day.toordinal() if document.day else np.nan for document in corpus.documents], len(versions)
+    )
+    everything = _pool(sketches, days, labels)
+    yield _select(everything, random.permutation(size))
 
-
-TWINS = 0.5
+    own = _select(everything, np.arange(size)).article_labels
+    stories = connected_components(own @ own.T)[1]  # Articles that share events, directly or not.
+    version, story = np.repeat(np.arange(len(versions)), size), np.tile(stories, len(versions))
+    for _ in range(count):
+        is_near = (story - random.choice(stories)) % (stories.max() + 1) < random.choice([1, 2, 4, 12])
+        has_version = (version == 0) | (random.random(len(versions)) < random.choice([0, 0.6]))[version]
+        is_drawn = random.random(len(story)) < random.choice([0.15, 0.4, 1]) / (1 + (version > 0))
+        rows = random.permutation(np.flatnonzero(is_near & has_version & is_drawn))[:_MOST_ARTICLES]
+        if len(rows) > 1:
+            pool = _select(everything, rows)
+            drawn, days = pool.block.sketches, _invent_days((story * len(versions) + version)[rows], random)
+            if random.random() < 0.3:  # As from another model.
+                drawn = drawn.drop_columns("basis").append_column("basis", pa.nulls(len(rows), pa.string()))
+            yield _pool(drawn, days if random.random() < 0.5 else days * np.nan, pool.labels)
 
 
 def _labels(corpus: ResolvedCorpus, sketches: pa.Table) -> csr_array:
@@ -84,25 +84,31 @@ def _labels(corpus: ResolvedCorpus, sketches: pa.Table) -> csr_array:
     return csr_array((shares, places), (len(chains), len(numbers)))
 
 
-def _stories(pool: Pool) -> Ints:
-    """Articles that share events, directly or not, are one story."""
-    from scipy.sparse.csgraph import connected_components
-
-    return connected_components(pool.article_labels @ pool.article_labels.T)[1]
-
-
 def _disguise(corpus: ResolvedCorpus, share: float, seed: int) -> ResolvedCorpus:
-    """Respells that share of the numbers, and of the words that are never in lower case. Offsets stay as they are."""
-    words = {word for document in corpus.documents for word in _WORD.findall(document.text)}
-    names = [word for word in words if word.isdigit() or word.lower() not in words]
-    spellings = {w: w.translate(_DISGUISE) for w in names if zlib.crc32(w.lower().encode(), seed) % 997 < share * 997}
+    """Swaps that share of the names and numbers for others that are as long and about as frequent.
+
+    With an odd seed, all articles also get one footer.
+    """
+    counts = Counter(word for document in corpus.documents for word in _WORD.findall(document.text))
+    kinds: dict[tuple[int, bool], list[str]] = defaultdict(list)
+    for word, _ in counts.most_common():
+        if word.isdigit() or word.lower() not in counts:
+            kinds[len(word), word.isdigit()].append(word)
+    spellings = {
+        word: words[(place + seed) % len(words)]
+        for words in kinds.values()
+        for place, word in enumerate(words)
+        if zlib.crc32(word.lower().encode(), seed) % 997 < share * 997
+    }
     texts = [_WORD.sub(lambda word: spellings.get(word[0], word[0]), document.text) for document in corpus.documents]
+    if seed % 2:
+        texts = [f"{text}\n\n{texts[0][:_FOOTER_LENGTH]}" for text in texts]
     return replace(corpus, documents=[replace(d, text=t) for d, t in zip(corpus.documents, texts, strict=True)])
 
 
 def _invent_days(stories: Ints, random: np.random.Generator) -> Floats:
     """Stories begin within a week, or within years. Most reports come in a day or two, and a few months later."""
-    starts = random.random(stories.max() + 1) * random.choice([7, 60, 1000], stories.max() + 1)
+    starts = random.random(stories.max() + 1) * random.choice([2, 7, 30, 500])
     days = np.floor(starts[stories] + random.lognormal(-0.3, 1.8, len(stories)))
     return np.where(random.random(len(days)) < 0.1, np.nan, days)
 

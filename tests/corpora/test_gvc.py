@@ -46,3 +46,7 @@ def test_the_other_cluster_is_no_chain(root):
         ("shot", "2999", None),
         ("drive-by", None, None),
     ]
+
+
+def test_the_first_sentence_is_the_date(root):
+    assert str(next(read_gvc(root, "dev")).day) == "2016-01-02"
