@@ -57,7 +57,8 @@ def find_candidates(block: Block, lexicon: Lexicon, basis: Floats, story_scorer:
     story = logits[chains.article[pairs.ours], chains.article[pairs.theirs]]
     numbers = block.first_chains[rows][chains.article] + chains.number
     features = np.column_stack([chains.features(pairs), story / _SUREST_STORY_LOGIT, expit(story)])
-    return Candidates(numbers[pairs.ours], numbers[pairs.theirs], features, chains.trust(pairs))
+    trust = chains.trust(pairs) * np.exp(story.clip(max=0))  # The odds of one story, where they are against it.
+    return Candidates(numbers[pairs.ours], numbers[pairs.theirs], features, trust)
 
 
 def score_block(linker: Linker, block: Block) -> pa.RecordBatch:

@@ -7,8 +7,8 @@ from scipy.sparse.csgraph import connected_components
 from ecr.linking.disk import scratch_array
 from ecr.ragged import Floats, Ints
 
-SUPPORT = 6
-"""An event has a voice for each chain, up to this many. Two events are asked for a link between all their voices."""
+SUPPORT, _MARGIN = 16, 5
+"""Each of up to `SUPPORT` chains of the smaller event is asked for as many links to the larger, and `_MARGIN` more."""
 
 
 class Events:
@@ -51,7 +51,7 @@ def average_link(sizes: Ints, ours: Ints, theirs: Ints, chances: Floats, thresho
     """For each event, the first of those that it merges with. The other arrays have a row for each scored pair.
 
     Two events merge if the mean chance of their pairs is over the threshold. If fewer pairs were scored than their
-    voices call for, the missing ones count as zero, so a stray link cannot fuse two large events.
+    sizes call for, the missing ones count as zero, so a stray link cannot fuse two large events.
     """
     count, likely = len(sizes), chances > threshold
     groups = connected_components(coo_array((chances[likely], (ours[likely], theirs[likely])), (count, count)))[1]
@@ -63,8 +63,8 @@ def average_link(sizes: Ints, ours: Ints, theirs: Ints, chances: Floats, thresho
         keys, which = np.unique((low * count + high)[low != high], return_inverse=True)
         totals, pairs = np.bincount(which, totals[low != high]), np.bincount(which, pairs[low != high])
         ours, theirs = np.divmod(keys, count)
-        voices = sizes.clip(max=SUPPORT)
-        means = totals / np.maximum(pairs, voices[ours] * voices[theirs])
+        smaller, larger = np.sort([sizes[ours], sizes[theirs]], axis=0).clip(max=SUPPORT)
+        means = totals / np.maximum(pairs, smaller * np.minimum(larger, smaller + _MARGIN))
         if not (means > threshold).any():
             return roots
         # In each round, the events that are each other's best choice merge.

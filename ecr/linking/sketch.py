@@ -15,7 +15,7 @@ from ecr.linking.words import HASH_BITS, Words, find_words
 from ecr.ragged import Floats, Ints, bounds_of, ranges, row_of
 
 MOST_BYTES = 24_000
-"""Of one article's sketch. The chains that do not fit are those with the fewest mentions, from the article's end."""
+"""Of one article's sketch. The chains that are left out are the last of those with the fewest mentions."""
 
 # A term is a word's hash, then the flags below, then three bits for its place in a chain or an article.
 NAME, NUMBER, PLACE, HASH_SHIFT = 16, 8, 7, 5
