@@ -22,7 +22,7 @@ CHAINS_PER_FILE = 250_000
 
 # What is read of each table.
 _COLUMNS = {
-    "articles": ["article_id", "duplicate_of", "date", "outlet"],
+    "articles": ["article_id", "duplicate_of", "date", "outlet", "url"],
     "mentions": ["mention_id", "article_id", "chain_id", "type", "core_sentence", "score", "start", "arguments"],
     "event_chains": ["chain_id", "event_id", "score"],
     "merged_events": ["old_event_id"],
@@ -32,7 +32,11 @@ _MERIT = """score - ln(100 + start) / 8 + coalesce(list_sum([
     CASE a.role WHEN 'arg1' THEN 0.5 WHEN 'other' THEN 0.1 ELSE 0.3 END
     FOR a IN arguments IF a.end - a.start BETWEEN 5 AND 45
 ]), 0)"""
-_KEPT = dict.fromkeys(_COLUMNS, "*") | {"mentions": f"* EXCLUDE (score, start, arguments), {_MERIT} AS merit"}
+_OUTLET = "coalesce(nullif(trim(outlet), ''), nullif(regexp_extract(url, '://(?:www[.])?([^/:?#]+)', 1), ''))"
+_KEPT = dict.fromkeys(_COLUMNS, "*") | {
+    "articles": f"* EXCLUDE (outlet, url), lower({_OUTLET}) AS outlet",
+    "mentions": f"* EXCLUDE (score, start, arguments), {_MERIT} AS merit",
+}
 
 # A chain's id is its article's, "-c" and a number. An event's is that of its founder, with "-e".
 _NUMBERED = """(
@@ -42,7 +46,7 @@ _NUMBERED = """(
 _GATHER = """
     CREATE TABLE coverage AS
     SELECT coalesce(duplicate_of, article_id) AS article_id, count(*) AS articles, min(date) AS first_date,
-        max(date) AS last_date, list(DISTINCT lower(trim(outlet))) AS outlets
+        max(date) AS last_date, list(DISTINCT outlet) AS outlets
     FROM articles GROUP BY 1;
 
     CREATE TABLE members AS
@@ -105,9 +109,8 @@ class Ledger:
     def earlier_events(self) -> Events:
         events, chains = Events(self._chains), _numbered("event_chains", "chain_id", "number")
         query = f"WITH chains AS {chains} SELECT number, founder, coalesce(score, 0) FROM "
-        for batch in self._database.sql(query + _numbered("chains", "event_id", "founder")).to_arrow_reader(
-            CHAINS_PER_FILE
-        ):
+        query += _numbered("chains", "event_id", "founder")
+        for batch in self._database.sql(query).to_arrow_reader(CHAINS_PER_FILE):
             events.restore(*map(np.asarray, batch.columns))
         return events
 

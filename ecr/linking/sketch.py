@@ -48,10 +48,10 @@ _ARTICLE_TERMS, _LONGEST_TITLE = 300, 300
 _ZONES = np.array([12, 24, 40, 64, 100, 160, 260])  # In words that are not stop words.
 _READ_MENTIONS, _LONGEST_SPAN, _CLOSE, _FAR = 8, 10, 3, 20
 _CHAIN_BYTES, _ARTICLE_BYTES = 40, 5 * _ARTICLE_TERMS + 100
-_STOP_WORDS = """a about after also an and any are as at be been before being but by can could d did do does for from had
-has have he her him his how i if in into is it its just ll m may me more my no not of on or our out over re s she should
-so some such t than that the their them then there these they this those to up ve was we were what when where which
-while who will with would you your"""
+_STOP_WORDS = """a about after also an and any are as at be been before being but by can could d did do does for from
+had has have he her him his how i if in into is it its just ll m may me more my no not of on or our out over re s she
+should so some such t than that the their them then there these they this those to up ve was we were what when where
+which while who will with would you your"""
 _STOP_HASHES = find_words([_STOP_WORDS]).hashes
 
 
@@ -144,7 +144,7 @@ def _fields(words: Words, content: Ints, mentions: pa.Table, origins: Ints, read
     opening, close = locate(content, read, spans["sentence_start"], spans["sentence_end"])
     first, stop = locate(slice(None), read, spans["start"], spans["end"])
     starts, ends = locate(content, filled, arguments.field("start"), arguments.field("end"))
-    stretches = [
+    stretches: list[Any] = [
         (read, first, np.minimum(stop, first + _LONGEST_SPAN), TRIGGER),
         (filled, starts, np.minimum(ends, starts + _LONGEST_SPAN), roles),
         (read, np.maximum(opening, left - _CLOSE), left, NEAR),

@@ -53,15 +53,13 @@ def _made_up(output: OutputFolder, part: int) -> pa.Table:
     """The sketches of a part from before they were stored. They have no vectors, and are kept for next time."""
     if note := output.read_note(name := f"sketches-{part}"):
         return pq.ParquetFile(pa.BufferReader(note)).read(use_threads=False)
-    settings = output.manifest.settings
-    if settings.get("omit_text"):
+    if output.manifest.settings.get("omit_text"):
         raise UserError(f"an earlier release began {output.path} without its text, so it cannot be linked; run again")
     articles = _processed(output, part_name("articles", part), ["article_id", "title", "text"])
     mentions = SCHEMAS["mentions"].empty_table()
     if (file := part_name("mentions", part)) in output.manifest.files:
         mentions = read_table(output.path / file, mentions.column_names)
-    may_be_copy = [settings.get("keep_duplicates", True) or output.manifest.format_version == 1] * len(articles)
-    sketches = sketch_articles(articles, mentions, may_be_copy=may_be_copy)
+    sketches = sketch_articles(articles, mentions, may_be_copy=[True] * len(articles))
     output.write_note(name, parquet_bytes(sketches))
     return sketches
 

@@ -43,9 +43,7 @@ def draw_pools(corpus: ResolvedCorpus, basis: Floats, count: int, random: np.ran
     versions = [corpus, *(_disguise(corpus, share, seed) for seed, share in enumerate(_DISGUISED_SHARES, 1))]
     sketches, size = pa.concat_tables(version.sketches(basis) for version in versions), len(corpus.documents)
     labels = csr_array(block_diag([_labels(corpus, sketches[:size])] * len(versions)))
-    days = np.tile(
-        [document.day.toordinal() if document.day else np.nan for document in corpus.documents], len(versions)
-    )
+    days = np.array([d.day.toordinal() if d.day else np.nan for version in versions for d in version.documents])
     everything = _pool(sketches, days, labels)
     yield _select(everything, random.permutation(size))
 

@@ -40,7 +40,9 @@ def run(model, folder, *parts, news=NEWS, omit_text=False, keep_duplicates=False
 
 def _entry(row, original):
     day = row.get("date") and date.fromisoformat(row["date"])
-    record = Record(Document(row["id"], row["text"]), row["id"], day, None, None, None, row.get("outlet"), None)
+    record = Record(
+        Document(row["id"], row["text"]), row["id"], day, None, None, row.get("url"), row.get("outlet"), None
+    )
     return Entry("news.jsonl", 1, record, "duplicate" if original else "processed", original)
 
 

@@ -39,7 +39,7 @@ def reports(fire, count, day=None, footer=""):
 
 
 def fires_found(model, documents):
-    """The true fires in each event, and the size of the event."""
+    """The true fires in each event, and its size."""
     corpus, linker = ResolvedCorpus.of(documents, list(model.engine.batches(documents))), linker_for("fast")
     events, found = corpus.events(linker, linker.basis), {}
     for document, chain in zip(documents, corpus.mentions["chain_id"].to_pylist(), strict=True):

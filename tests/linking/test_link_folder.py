@@ -98,6 +98,16 @@ def test_without_text_the_same_events_are_found_and_no_word_is_stored(model, tmp
     assert "storeroom" not in str([pq.read_table(file).to_pylist() for file in tmp_path.rglob("*.parquet")])
 
 
+def test_an_outlet_is_its_name_in_any_case_or_else_its_host(model, tmp_path):
+    news = {
+        "mill": NEWS["mill"] | {"outlet": None, "url": "https://www.courier.example/mill"},
+        "mill-post": NEWS["mill-post"] | {"outlet": "Courier.example "},
+        "mill-wire": NEWS["mill-wire"] | {"outlet": None, "url": "http://wire.example"},
+        "mill-reprint": NEWS["mill-reprint"] | {"outlet": None},
+    }
+    assert event_of(link(run(model, tmp_path, news, news=news)), "mill-c0")["outlets"] == 2
+
+
 def test_neither_dates_nor_vectors_are_needed(model, tmp_path):
     undated = {name: row | {"date": None} for name, row in NEWS.items()}
     linked = link(run(model, tmp_path, NEWS, news=undated, vectors=False))
@@ -199,6 +209,15 @@ def test_a_folder_of_an_earlier_release_is_linked_from_its_text(tmp_path, capsys
     assert json.loads((folder / "manifest.json").read_bytes()).items() >= manifest.items()
     assert main(["link", str(bare)]) == 2
     assert "without its text" in capsys.readouterr().err
+
+
+def test_a_folder_of_format_2_takes_new_articles_and_links_them_to_the_old(model, tmp_path):
+    manifest = json.loads((run(model, tmp_path, EARLIER) / "manifest.json").read_bytes())
+    files = [name for name in manifest.pop("files") if not name.startswith("sketches/")]
+    del manifest["links"]
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"format_version": 2, "files": files}))
+    shutil.rmtree(tmp_path / "sketches")
+    check_two_fires(link(run(model, tmp_path, LATER)))
 
 
 def test_lost_events_are_made_afresh(folder, linked):
