@@ -6,6 +6,10 @@ from typing import Literal, get_args
 
 Role = Literal["arg0", "arg1", "time", "place", "other"]
 ROLES: tuple[Role, ...] = get_args(Role)
+Realis = Literal["actual", "generic", "other"]
+REALIS: tuple[Realis, ...] = get_args(Realis)
+Genre = Literal["news", "forum"]
+GENRES: tuple[Genre, ...] = get_args(Genre)
 
 Span = tuple[int, int]
 """Start and end, end exclusive."""
@@ -29,6 +33,7 @@ class MentionLabel:
     chain: str | None = None
     unknown_roles: frozenset[Role] = frozenset()
     """Roles on which `arguments` is silent, so that training takes no lesson from their absence."""
+    realis: Realis | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +46,7 @@ class Document:
     """The stretches of text where every trigger is marked, so that other words are negatives."""
     day: date | None = None
     """When it was published, if a corpus says."""
+    genre: Genre | None = None
 
     @property
     def size(self) -> int:

@@ -9,7 +9,7 @@ import orjson
 
 from ecr.corpora.conventions import roles_by_name
 from ecr.corpora.files import blaming, read_text
-from ecr.corpora.labelling import from_text, quoted_span, with_arguments
+from ecr.corpora.labelling import from_text, quoted_span, realis_named, with_arguments
 from ecr.document import Document, MentionLabel, Span
 from ecr.event_types import NO_TYPE
 
@@ -52,7 +52,8 @@ def _label(text: str, event: dict[str, Any], chain: str, own_types: bool) -> Men
     ace_type = None if event["subtype"] == "Ransom" else NO_TYPE  # To pay a ransom is ACE's Transfer-Money.
     event_type = event["subtype"] if own_types else ace_type
     arguments = [(_ROLES.get(a["role"]["type"], "other"), _anchor(text, a)) for a in event.get("argument", ())]
-    return with_arguments(MentionLabel(*trigger, type=event_type, chain=chain), arguments)
+    label = MentionLabel(*trigger, type=event_type, chain=chain, realis=realis_named(event.get("realis")))
+    return with_arguments(label, arguments)
 
 
 def _anchor(text: str, label: dict[str, Any]) -> Span | None:

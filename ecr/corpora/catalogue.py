@@ -40,6 +40,7 @@ CORPORA: dict[str, Callable[[Path, str], Iterator[Document]]] = {
     "qanom": read_qanom,
     "qasrl": read_qasrl,
     "rich-ere": read_rich_ere,
+    "rich-ere-subtypes": partial(read_rich_ere, own_types=True),
     "wikievents": read_wikievents,
     "wikinews": read_wikinews,
 }

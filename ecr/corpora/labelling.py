@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ecr.corpora.conventions import in_text_order
 from ecr.corpora.spacing import cover, join_sentences
-from ecr.document import ArgumentLabel, Document, MentionLabel, Role, Span
+from ecr.document import REALIS, ArgumentLabel, Document, MentionLabel, Realis, Role, Span
 from ecr.given import checked_span
 
 TokenSentence = tuple[Sequence[str], Sequence[MentionLabel]]
@@ -39,6 +39,11 @@ def with_arguments(mention: MentionLabel, fillers: Sequence[tuple[Role, Span | N
         nearest.setdefault(argument.role, argument)
     unknown = frozenset(role for role, _ in fillers if role not in nearest)
     return replace(mention, arguments=tuple(nearest.values()), unknown_roles=unknown)
+
+
+def realis_named(name: str | None) -> Realis | None:
+    """In any letter case. None if it is not one of KBP's three."""
+    return next((realis for realis in REALIS if realis == (name or "").lower()), None)
 
 
 def from_text(name: str, text: str, mentions: Sequence[MentionLabel], judged: Iterable[Span]) -> Document:

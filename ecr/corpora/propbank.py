@@ -5,6 +5,7 @@ Predicates are by Palmer et al. 2005 and O'Gorman et al. 2018; words and depende
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 
@@ -43,6 +44,25 @@ _LOCATIVE = re.compile(r"in|at|into|onto|inside|near|here|there|home")
 
 def read_propbank(root: Path, split: str) -> Iterator[Document]:
     """The official splits. States, auxiliaries and light verbs are left unmarked, and nothing is judged."""
+    for name, skeleton, sentences in _read_documents(root, split):
+        text, offsets = join_sentences([word.text for word in words] for words in sentences)
+        mentions = (
+            mention
+            for words, spans in zip(sentences, offsets, strict=True)
+            for mention in _label(skeleton, words, text, spans)
+        )
+        yield Document(name, text, in_text_order(mentions))
+
+
+def read_tagged(root: Path, split: str) -> Iterator[tuple[str, list[tuple[int, str]]]]:
+    """Each text, with the start and the part of speech of each of its tokens."""
+    for _, _, sentences in _read_documents(root, split):
+        text, offsets = join_sentences([word.text for word in words] for words in sentences)
+        tokens = zip(chain(*offsets), chain(*sentences), strict=True)
+        yield text, [(start, word.tag) for (start, _), word in tokens]
+
+
+def _read_documents(root: Path, split: str) -> Iterator[tuple[str, Path, list[list[Word]]]]:
     folder = root / "propbank-ewt"
     listing = folder / f"ewt.{split}.txt"
     for name in parse_each(listing, sorted(numbered_lines(listing), key=itemgetter(1)), _read_name):
@@ -52,13 +72,7 @@ def read_propbank(root: Path, split: str) -> Iterator[Document]:
             folder / "ud_sources" / genre / f"{file_name}.conllu",
         )
         if skeleton.exists() and (sentences := read_sentences(skeleton, treebank)):
-            text, offsets = join_sentences([word.text for word in words] for words in sentences)
-            mentions = (
-                mention
-                for words, spans in zip(sentences, offsets, strict=True)
-                for mention in _label(skeleton, words, text, spans)
-            )
-            yield Document(f"propbank/{genre}/{file_name.removesuffix('.xml')}", text, in_text_order(mentions))
+            yield f"propbank/{genre}/{file_name.removesuffix('.xml')}", skeleton, sentences
 
 
 def _read_name(line: str) -> str:

@@ -2,38 +2,50 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ecr.corpora.ace_scheme import ace_role, ace_type
 from ecr.corpora.files import blaming_element, child, listed_files, read_text, read_xml
-from ecr.corpora.labelling import from_text, quoted_span, with_arguments
+from ecr.corpora.labelling import from_text, quoted_span, realis_named, with_arguments
 from ecr.document import Document, MentionLabel, Span
 
 _LABELS = ".rich_ere.xml"
 _SOURCES = (".txt", ".xml", ".mp.txt", ".cmp.txt")
 _TAG = re.compile(r"<[/?!]?[A-Za-z][^<>]*>")
+_POST_TAG = re.compile(r"<post\b", re.IGNORECASE)
 _QUOTE_TAG = re.compile(r"<(/?)quote\b[^<>]*(?<!/)>", re.IGNORECASE)
 
 
-def read_rich_ere(root: Path, split: str) -> Iterator[Document]:
-    """Tags become spaces, so that the corpus's offsets hold. Quoted posts are not judged."""
+def read_rich_ere(root: Path, split: str, *, own_types: bool = False) -> Iterator[Document]:
+    """Tags become spaces, so that the corpus's offsets hold. Quoted posts are not judged.
+
+    A source with posts is of the forum genre. Its own types are spelled like `conflict_attack`.
+    """
     for source, labels in listed_files(root / "rich-ere", split, "**", _SOURCES, (_LABELS,)):
         markup = read_text(source)
         text = _TAG.sub(lambda tag: " " * len(tag[0]), markup)
         name = f"rich-ere/{labels.name.removesuffix(_LABELS)}"
-        yield from_text(name, text, list(_read_mentions(labels, text)), _outside_quotes(markup))
+        document = from_text(name, text, list(_read_mentions(labels, text, own_types)), _outside_quotes(markup))
+        yield replace(document, genre="forum" if _POST_TAG.search(markup) else "news")
 
 
-def _read_mentions(path: Path, text: str) -> Iterator[MentionLabel]:
+def _read_mentions(path: Path, text: str, own_types: bool) -> Iterator[MentionLabel]:
     tree = read_xml(path)
     fillers = {element.get("id"): element for tag in ("entity_mention", "filler") for element in tree.iter(tag)}
     for number, hopper in enumerate(tree.iterfind("hoppers/hopper")):
         for mention in hopper.iterfind("event_mention"):
             with blaming_element(path, mention):
                 trigger = child(mention, "trigger")
-                event_type = ace_type(mention.attrib["type"] + mention.attrib["subtype"])
-                label = MentionLabel(*_span(text, trigger, trigger.text), type=event_type, chain=f"h{number}")
+                own_type = f"{mention.attrib['type']}_{mention.attrib['subtype']}".lower()
+                event_type = ace_type(own_type)
+                label = MentionLabel(
+                    *_span(text, trigger, trigger.text),
+                    type=own_type if own_types else event_type,
+                    chain=f"h{number}",
+                    realis=realis_named(mention.get("realis")),
+                )
             arguments = []
             for argument in mention.iterfind("em_arg"):
                 with blaming_element(path, argument):

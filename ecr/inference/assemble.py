@@ -1,17 +1,42 @@
 """Turns a batch's arrays into columns of results."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pyarrow as pa
 
-from ecr.document import ROLES
-from ecr.inference.extract import Extraction
+from ecr.document import ROLES, Realis
 from ecr.inference.resolved import ARGUMENT, MENTIONS, Resolved
-from ecr.ragged import Ints, first_of_run
+from ecr.models.arguments import Arguments
+from ecr.ragged import Floats, Ints, first_of_run
+from ecr.text.pieces import Pieces, Spans
 
 
-def assemble(extraction: Extraction, chains: Ints) -> Resolved:
+@dataclass(frozen=True)
+class Mentions:
+    """A row for each mention of a batch, in text order. Offsets count from `Pieces.text_starts`."""
+
+    text_starts: Ints
+    triggers: Spans
+    sentences: Ints
+    scores: Floats
+    types: list[str | None]
+    barring_types: Ints
+    core_sentences: list[str]
+    arguments: Arguments
+    realis: list[Realis] | None = None
+
+
+def sentences_around(pieces: Pieces, triggers: Spans) -> Ints:
+    """The character range of the sentences that each trigger touches."""
+    last = pieces.locate(np.add.outer(triggers.characters[:, 1], [-1, 0])).sentence
+    first, stop = pieces.sentence_bounds[triggers.sentence], pieces.sentence_bounds[last + 1]
+    return np.stack([pieces.offsets[first, 0], pieces.offsets[stop - 1, 1]], axis=1)
+
+
+def assemble(texts: list[str], found: Mentions, chains: Ints, vectors: Floats | None = None) -> Resolved:
     """`chains` holds the first mention of each mention's chain."""
-    found, text = extraction.mentions, "\n".join(extraction.texts)
+    text = "\n".join(texts)
     article, origins = found.triggers.article, found.text_starts[found.triggers.article][:, None]
 
     def words_of(spans: Ints) -> list[str]:
@@ -36,4 +61,4 @@ def assemble(extraction: Extraction, chains: Ints) -> Resolved:
         "sentence_start": np.minimum(sentences[:, 0], start),
         "sentence_end": np.maximum(sentences[:, 1], end),
     }
-    return Resolved(extraction.texts, pa.record_batch(columns, MENTIONS), extraction.context)
+    return Resolved(texts, pa.record_batch(columns, MENTIONS), vectors, found.realis)

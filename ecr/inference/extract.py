@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from ecr.document import Document
+from ecr.inference.assemble import Mentions, sentences_around
 from ecr.inference.triggers import Reading, find_triggers
 from ecr.inference.type_matcher import TypeMatcher
 from ecr.models.arguments import Arguments, choose_spans, decode_arguments
@@ -19,23 +20,8 @@ from ecr.models.network import Network
 from ecr.models.shortlist import best_candidates
 from ecr.models.tensors import take, to_host
 from ecr.ragged import Floats, Ints, tiles
-from ecr.text.pieces import Spans
 
 _PIECES_PER_MENTION, _PIECES_PER_PAIR = 32, 8  # What each costs in memory, in pieces of an encoder pass.
-
-
-@dataclass(frozen=True)
-class Mentions:
-    """A row for each mention of a batch, in text order. Offsets count from `Pieces.text_starts`."""
-
-    text_starts: Ints
-    triggers: Spans
-    sentences: Ints
-    scores: Floats
-    types: list[str | None]
-    barring_types: Ints
-    core_sentences: list[str]
-    arguments: Arguments
 
 
 @dataclass(frozen=True)
@@ -72,14 +58,10 @@ def extract(network: Network, documents: Sequence[Document], matcher: TypeMatche
     given_types = [(label and label.type) or None for label in reading.labels]
     learned = network.predict_types(context)
     types = _given_first(given_types, matcher(reading, learned) if matcher else learned)
-    last_piece = (
-        pieces.sentence_bounds[pieces.locate(np.add.outer(triggers.characters[:, 1], [-1, 0])).sentence + 1] - 1
-    )
-    sentences = pieces.offsets[pieces.sentence_bounds[triggers.sentence], 0], pieces.offsets[last_piece, 1]
     mentions = Mentions(
         text_starts=pieces.text_starts,
         triggers=triggers,
-        sentences=np.stack(sentences, axis=1),
+        sentences=sentences_around(pieces, triggers),
         scores=reading.scores,
         types=[name or None for name in types],
         barring_types=network.barring_types(given_types, _given_first(given_types, learned)),

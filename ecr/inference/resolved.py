@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
+from ecr.document import Realis
 from ecr.inference.results import Argument, Article, Mention
 from ecr.ragged import Floats
 
@@ -35,12 +36,15 @@ class Resolved:
     """In text order, with the fields of `Mention`. `article` indexes the texts."""
     vectors: Floats | None = None
     """For each mention, in its article, if the model has any."""
+    realis: list[Realis] | None = None
+    """Of each mention, if the model predicts it."""
 
     def articles(self) -> list[Article]:
         lists = self.mentions["arguments"]
         arguments = list(map(Argument, *(column.to_pylist() for column in lists.values.flatten())))
         columns = self.mentions.drop_columns("arguments").to_pydict()
         columns["arguments"] = [tuple(arguments[first:stop]) for first, stop in pairwise(lists.offsets.to_pylist())]
+        columns["realis"] = self.realis or [None] * len(self.mentions)
         mentions = list(map(Mention, *(columns[field.name] for field in fields(Mention))))
         bounds = pairwise(np.searchsorted(columns["article"], np.arange(len(self.texts) + 1)))
         return [Article(text, tuple(mentions[slice(*rows)])) for text, rows in zip(self.texts, bounds, strict=True)]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ecr.document import Role
+from ecr.document import Realis, Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,8 @@ class Mention:
     """The chain's place in `Article.chains`."""
     sentence_start: int
     sentence_end: int
+    realis: Realis | None = None
+    """None unless the model predicts it."""
 
 
 @dataclass(frozen=True, slots=True)

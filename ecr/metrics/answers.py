@@ -46,7 +46,7 @@ class Answers:
 
 def collect_answers(resolve: Resolve, documents: Sequence[Document], given: Given = "triggers") -> Answers:
     judged = [document for document in documents if document.judged]
-    found = resolve([Document(d.id, d.text, day=d.day) for d in judged]) if judged else []
+    found = resolve([replace(d, mentions=None, judged=()) for d in judged]) if judged else []
     predicted = [Answer(d, _judged_mentions(d, article)) for d, article in zip(judged, found, strict=True)]
     resolved = resolve([replace(d, mentions=tuple(_shown(m, given) for m in d.mentions or ())) for d in documents])
     gold = [Answer(document, article.mentions) for document, article in zip(documents, resolved, strict=True)]

@@ -1,10 +1,11 @@
 """A model's shape and thresholds."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from ecr.event_types import ACE_SUBTYPES, NO_TYPE
+from ecr.kinds import DEFAULT_KIND
 from ecr.settings import Settings, optional
 from ecr.text.pieces import LONGEST_WORD
 
@@ -46,8 +47,18 @@ class ResolverParts(Settings):
     """Without it, a mention's candidates are all the earlier ones of its type, as in the paper."""
 
 
-class ModelConfig(Settings):
+class BaseConfig(Settings):
+    """What every kind of model has."""
+
+    takes_own_types: ClassVar[bool] = False
+    kind: str = optional(DEFAULT_KIND)
     encoder: EncoderSource
+
+
+class ModelConfig(BaseConfig):
+    """The gated resolver's. The order of its keys is part of a model's fingerprint."""
+
+    takes_own_types: ClassVar[bool] = True
     adapters: Adapters | None = optional(None)
     """None trains the encoder's own matrices."""
     window: int = Field(126, ge=LONGEST_WORD, le=510)

@@ -9,14 +9,15 @@ from typing import Any
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from ecr.errors import UserError
-from ecr.models.config import EncoderSource, ModelConfig
+from ecr.kinds import KINDS, kind_of
+from ecr.models.config import EncoderSource
 from ecr.own_types import OwnTypes, TypesSource, read_own_types
 from ecr.settings import Settings, first_problem
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = max(kind.format_version for kind in KINDS.values())
 SHIPPED = Path(__file__).parent / "shipped"
 
 _CARD = "model.json"
@@ -25,12 +26,18 @@ _ENCODER_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 class ModelCard(Settings):
-    format_version: int = FORMAT_VERSION
-    config: ModelConfig
+    format_version: int
+    config: Any
+    """That of its kind."""
     weights_sha256: str
     licence: str
     training: dict[str, Any]
     dev_scores: dict[str, dict[str, float]] = Field(default_factory=dict)
+
+    @field_validator("config")
+    @classmethod
+    def _of_its_kind(cls, config: Any) -> Any:
+        return kind_of(config).load("config").model_validate(config)
 
 
 @dataclass(frozen=True)
@@ -72,6 +79,8 @@ def earlier_weights(model: str) -> list[Path]:
 def read_model(model: str | Path, types: TypesSource | None = None) -> ModelFiles:
     """`model` is a shipped model's name, or a folder."""
     card, path = read_card(model), folder_of(model) / _WEIGHTS
+    if types is not None and not card.config.takes_own_types:
+        raise UserError(f"{model} is a {card.config.kind} model, which has only the types that it was trained on")
     weights = path.read_bytes()
     if hashlib.sha256(weights).hexdigest() != card.weights_sha256:
         raise UserError(f"{path} is damaged, or belongs to another model")

@@ -1,10 +1,11 @@
 """The whole model: one encoder, and the heads that read its vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from ecr.models.arguments import ArgumentFinder
+from ecr.models.base import BaseNetwork
 from ecr.models.classifier import Classifier
 from ecr.models.clues import FEATURES
 from ecr.models.config import ModelConfig
@@ -19,9 +20,9 @@ from ecr.ragged import Ints
 from ecr.text.pieces import Tokenizer
 
 
-class Network(nn.Module):
-    def __init__(self, config: ModelConfig, encoder: EncoderFiles) -> None:
-        super().__init__()
+class Network(BaseNetwork):
+    def __init__(self, config: ModelConfig, encoder: EncoderFiles, fixed: Mapping[str, Tensor] | None = None) -> None:
+        super().__init__(fixed)
         self.config = config
         self.tokenizer = Tokenizer(encoder.tokenizer.decode(), config.window)
         self.encoder = Encoder(encoder, (self.tokenizer.opener, self.tokenizer.closer), config.encoder_dropout)
@@ -38,9 +39,10 @@ class Network(nn.Module):
         )
         self.pair_scorer = PairScorer(size, width, FEATURES, dropout, config.resolver)
 
-    def learned(self) -> dict[str, Tensor]:
-        """The weights that training changes."""
-        return {name: weight.detach() for name, weight in self.named_parameters() if weight.requires_grad}
+    def pretrained(self) -> dict[str, Tensor]:
+        """An adapter's `down` starts at random, and is stored whole."""
+        weights = self.encoder.state_dict(prefix="encoder.")
+        return {name: weight for name, weight in weights.items() if not name.endswith(".down")}
 
     def predict_types(self, context: Tensor) -> list[str]:
         logits = self.typer(context)

@@ -1,8 +1,9 @@
 """Fits a network to its device. On a CPU, no row's result depends on the other rows of its batch."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import torch
 from torch import Tensor, nn
@@ -11,10 +12,10 @@ from torch.nn import functional
 from ecr.choices import Precision
 from ecr.errors import UserError
 from ecr.models.adapters import merge_adapters
-from ecr.models.encoder import Layer
+from ecr.models.encoder import Encoder, Layer
 from ecr.models.int8 import Int8Layer, Int8Linear, cpu_has, has_int8
 from ecr.models.modules import replace_parts
-from ecr.models.network import Network
+from ecr.text.pieces import Tokenizer
 
 _TILE = 256
 _NARROW = 64  # A layer with a side this short costs little, and stays in fp32.
@@ -27,13 +28,15 @@ class TiledLinear(nn.Module):
     def __init__(self, linear: nn.Linear, dtype: torch.dtype) -> None:
         super().__init__()
         self.weight, self.bias = linear.weight.detach().to(dtype).T.contiguous(), linear.bias.detach().to(dtype)
+        self.tile: int = getattr(linear, "tile", _TILE)
 
     def forward(self, x: Tensor) -> Tensor:
-        output = self.weight.new_empty(len(x) + -len(x) % _TILE, len(self.bias))
-        for start in range(0, len(x), _TILE):
-            tile = x[start : start + _TILE].to(self.weight.dtype)
-            tile = tile if len(tile) == _TILE else functional.pad(tile, (0, 0, 0, _TILE - len(tile)))
-            torch.addmm(self.bias, tile, self.weight, out=output[start : start + _TILE])
+        rows = self.tile
+        output = self.weight.new_empty(len(x) + -len(x) % rows, len(self.bias))
+        for start in range(0, len(x), rows):
+            tile = x[start : start + rows].to(self.weight.dtype)
+            tile = tile if len(tile) == rows else functional.pad(tile, (0, 0, 0, rows - len(tile)))
+            torch.addmm(self.bias, tile, self.weight, out=output[start : start + rows])
         return output[: len(x)].to(x.dtype)
 
 
@@ -47,8 +50,8 @@ def trains_in_bf16(device: torch.device) -> bool:
     return fastest_precision(device) == "bf16" or (device.type == "cpu" and cpu_has("avx512_bf16"))
 
 
-def tune(network: Network, device: torch.device, precision: Precision) -> Network:
-    """Changes the network in place, for inference only."""
+def tune(network: Any, device: torch.device, precision: Precision) -> Any:
+    """Changes a network of any kind in place, for inference only."""
     if precision not in get_args(Precision):
         raise UserError(f"no precision {precision}; choose from {', '.join(get_args(Precision))}")
     if device.type != "cpu" and not (device.type == "cuda" and torch.cuda.is_available()):
@@ -57,12 +60,13 @@ def tune(network: Network, device: torch.device, precision: Precision) -> Networ
         raise UserError("int8 needs an x86 CPU with AVX2; choose another precision")
     dtype = torch.bfloat16 if precision == "bf16" else torch.float32
     merge_adapters(network)
-    network.requires_grad_(False).eval().to(device).encoder.to(dtype)
+    network.requires_grad_(False).eval().to(device)
+    for encoder in [part for part in network.modules() if isinstance(part, Encoder)]:
+        encoder.to(dtype)
+        if precision == "int8":
+            replace_parts(encoder, Layer, partial(Int8Layer, samples=_sample_inputs(encoder, network.tokenizer)))
     if device.type == "cuda":
         return network
-    if precision == "int8":
-        samples = _sample_inputs(network)
-        replace_parts(network, Layer, lambda layer: Int8Layer(layer, samples))
 
     def tuned(linear: nn.Linear) -> nn.Module:
         if min(linear.weight.shape) < _NARROW:
@@ -73,19 +77,19 @@ def tune(network: Network, device: torch.device, precision: Precision) -> Networ
     return network
 
 
-def _sample_inputs(network: Network) -> dict[nn.Module, Tensor]:
+def _sample_inputs(encoder: Encoder, tokenizer: Tokenizer) -> dict[nn.Module, Tensor]:
     """What each of the encoder's linear layers gets from a fixed text, computed alike on any number of threads."""
     samples: dict[nn.Module, Tensor] = {}
 
     def record(linear: nn.Module, inputs: tuple[Tensor], _: Tensor) -> None:
         samples[linear] = torch.cat([samples[linear], *inputs]) if linear in samples else inputs[0]
 
-    pieces = network.tokenizer(_CALIBRATION.read_text(encoding="utf-8").splitlines())
+    pieces = tokenizer(_CALIBRATION.read_text(encoding="utf-8").splitlines())
     with ExitStack() as stack:
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(1)
-        for part in network.encoder.modules():
+        for part in encoder.modules():
             if isinstance(part, nn.Linear):
                 stack.enter_context(part.register_forward_hook(record))
-        network.encoder(pieces.ids, pieces.window_bounds)
+        encoder(pieces.ids, pieces.window_bounds)
     return samples

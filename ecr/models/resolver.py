@@ -34,10 +34,12 @@ class PairLayer(nn.Module):
         self.sides = nn.Linear(size, 2 * width)
         self.product = nn.Linear(size, width)
 
-    def forward(self, vectors: Tensor, later: Ints, earlier: Ints) -> Tensor:
+    def forward(self, vectors: Tensor, later: Ints, earlier: Ints, shift: Tensor | None = None) -> Tensor:
+        """`shift` has a row for each pair: the projection of whatever else is joined to the input."""
         as_later, as_earlier = self.sides(vectors).chunk(2, dim=1)
         product = self.product(take(vectors, later) * take(vectors, earlier))
-        return functional.relu(take(as_later, later) + take(as_earlier, earlier) + product)
+        total = take(as_later, later) + take(as_earlier, earlier) + product
+        return functional.relu(total if shift is None else total + shift)
 
 
 class PairScorer(nn.Module):

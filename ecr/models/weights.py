@@ -1,14 +1,17 @@
 """Stores only what training changed: matrices as int8 differences from the hub's encoder, with a scale for each row."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import safetensors.torch
 import torch
 from torch import Tensor
 
-from ecr.models.config import ModelConfig
+from ecr.kinds import kind_of
+from ecr.models.config import BaseConfig
 from ecr.models.folder import EncoderFiles, ModelFiles
-from ecr.models.network import Network
 
-_SCALE = ".scale"
+_SCALE, _FIXED = ".scale", "fixed/"
 
 
 def quantize_rows(matrix: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
@@ -17,9 +20,9 @@ def quantize_rows(matrix: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
     return (matrix / scale).round().to(torch.int8), scale
 
 
-def pack_weights(network: Network, encoder: EncoderFiles) -> bytes:
-    base = _base(_untrained(network.config, encoder))
-    stored = {}
+def pack_weights(network: Any, encoder: EncoderFiles) -> bytes:
+    base = _untrained(network.config, encoder, network.fixed).pretrained()
+    stored = {_FIXED + name: tensor for name, tensor in network.fixed.items()}
     for name, weight in network.learned().items():
         stored[name] = weight.float().cpu() - base.get(name, 0)
         if weight.dim() == 2:
@@ -27,21 +30,17 @@ def pack_weights(network: Network, encoder: EncoderFiles) -> bytes:
     return safetensors.torch.save(stored)
 
 
-def load_network(files: ModelFiles) -> Network:
-    network = _untrained(files.card.config, files.encoder)
-    base = _base(network)
+def load_network(files: ModelFiles) -> Any:
+    """A network of the model's kind."""
     stored = safetensors.torch.load(files.weights)
+    fixed = {name.removeprefix(_FIXED): tensor for name, tensor in stored.items() if name.startswith(_FIXED)}
+    network = _untrained(files.card.config, files.encoder, fixed)
+    base = network.pretrained()
     for name, weight in network.learned().items():
         weight.copy_(stored[name] * stored.get(name + _SCALE, 1) + base.get(name, 0))
     return network.eval()
 
 
-def _untrained(config: ModelConfig, encoder: EncoderFiles) -> Network:
+def _untrained(config: BaseConfig, encoder: EncoderFiles, fixed: Mapping[str, Tensor]) -> Any:
     with torch.random.fork_rng(devices=[]):  # Leaves the caller's random numbers alone.
-        return Network(config, encoder)
-
-
-def _base(untrained: Network) -> dict[str, Tensor]:
-    """The hub's weights. An adapter's `down` starts at random, and is stored whole."""
-    weights = untrained.encoder.state_dict(prefix="encoder.")
-    return {name: weight for name, weight in weights.items() if not name.endswith(".down")}
+        return kind_of(config).load("network")(config, encoder, fixed)

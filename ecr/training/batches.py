@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ecr.document import Document
 from ecr.ragged import under_budget
-from ecr.training.config import TrainingConfig
+from ecr.training.config import BaseTraining
 
 
 class Example(NamedTuple):
@@ -17,7 +17,7 @@ class Example(NamedTuple):
     """The place of its corpus in the config."""
 
 
-def plan_batches(config: TrainingConfig, corpora: Sequence[Sequence[Document]]) -> list[list[Example]]:
+def plan_batches(config: BaseTraining, corpora: Sequence[Sequence[Document]]) -> list[list[Example]]:
     """Every step's batch. A corpus that is only sampled shows all its documents before it repeats one."""
     rng = random.Random(config.seed)
     streams = [_endless(documents, rng) for documents in corpora]

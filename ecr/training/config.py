@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
 from ecr.errors import UserError
+from ecr.kinds import kind_of
 from ecr.models.config import ModelConfig
 from ecr.models.folder import read_card
 from ecr.settings import Settings, first_problem, optional, read_yaml
@@ -34,8 +35,11 @@ class LossWeights(Settings):
     pairs: float = 1.0
 
 
-class TrainingConfig(Settings):
-    model: ModelConfig
+class BaseTraining(Settings):
+    """What every kind of model has. Each narrows `model`, and `loss_weights` to the names of its losses."""
+
+    model: Any
+    loss_weights: Any
     start_from: str | None = None
     """A model to fine-tune. It supplies `model`."""
     licence: str
@@ -47,20 +51,26 @@ class TrainingConfig(Settings):
     """The size of a step's batch, over all workers."""
     batch_articles: PositiveInt | None = optional(None)
     """If given, it decides the size instead."""
-    encoder_learning_rate: PositiveFloat = 1e-4
     learning_rate: PositiveFloat = 1e-3
     weight_decay: float = Field(0.01, ge=0)
     warmup: float = Field(0.05, ge=0, le=1)
+    checkpoint_steps: PositiveInt = 500
+    seed: int = Field(0, ge=0)
+
+
+class TrainingConfig(BaseTraining):
+    """The gated resolver's."""
+
+    model: ModelConfig
+    encoder_learning_rate: PositiveFloat = 1e-4
     piece_dropout: float = Field(0.0, ge=0, lt=1)
     """The share of pieces that are replaced by others of their batch, so that the model leans on context."""
     pairs_per_mention: PositiveFloat = 1.5
     """How many of the cheap score's best pairs the full scorer learns from."""
     loss_weights: LossWeights = LossWeights()
-    checkpoint_steps: PositiveInt = 500
-    seed: int = Field(0, ge=0)
 
 
-def read_training_config(path: Path, overrides: Sequence[Path] = ()) -> TrainingConfig:
+def read_training_config(path: Path, overrides: Sequence[Path] = ()) -> BaseTraining:
     """Each override replaces the keys that it names."""
     keys = reduce(_merged, map(read_yaml, [path, *overrides]))
     place = " with ".join(map(str, [path, *overrides]))
@@ -68,8 +78,9 @@ def read_training_config(path: Path, overrides: Sequence[Path] = ()) -> Training
         if "model" in keys:
             raise UserError(f"{place}: give model or start_from, not both")
         keys["model"] = read_card(str(keys["start_from"])).config
+    training: type[BaseTraining] = kind_of(keys.get("model") if isinstance(keys, dict) else None).load("training")
     try:
-        return TrainingConfig.model_validate(keys)
+        return training.model_validate(keys)
     except ValidationError as error:
         raise UserError(f"{place}: {first_problem(error)}") from None
 

@@ -8,7 +8,7 @@ from ecr.cluster import ray_session
 from ecr.errors import UserError
 from ecr.models.folder import ModelCard, read_model
 from ecr.storage.claim import claim
-from ecr.training.config import TrainingConfig
+from ecr.training.config import BaseTraining
 from ecr.training.job import TrainingJob
 
 _CHECKPOINTS = "checkpoints"
@@ -16,7 +16,7 @@ _RECIPE = "recipe.json"
 
 
 def train_model(
-    config: TrainingConfig,
+    config: BaseTraining,
     data: Path,
     output: Path,
     workers: int = 1,
@@ -28,7 +28,7 @@ def train_model(
     with claim(output):
         recipe, saved = job.recipe, output / _CHECKPOINTS / _RECIPE
         if saved.exists():
-            if changed := [name for name, value in json.loads(saved.read_bytes()).items() if recipe[name] != value]:
+            if changed := [name for name, value in json.loads(saved.read_bytes()).items() if recipe.get(name) != value]:
                 raise UserError(f"{output} was begun with other {changed[0]}; choose another folder")
         elif any(output.iterdir()):
             raise UserError(f"{output} holds files that are not checkpoints of `ecr train`; choose an empty folder")

@@ -1,6 +1,7 @@
 """The training loss. Each corpus labels only some things, and teaches only those."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -42,6 +43,11 @@ class Objective(nn.Module):
         self.type_numbers: dict[str | None, int] = {name: n for n, name in enumerate(config.model.type_labels)}
         self.trigger_dialects = Dialects(config, "triggers", config.model.width)
         self.argument_dialects = Dialects(config, "arguments", 2 * config.model.width)
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        encoder = list(self.network.encoder.parameters())
+        heads = [p for name, p in self.named_parameters() if not name.startswith("network.encoder.")]
+        return [{"params": encoder, "lr": self.config.encoder_learning_rate}, {"params": heads}]
 
     def forward(self, batch: Sequence[Example]) -> dict[str, Tensor]:
         """Each task's loss, summed and not averaged, so that the shares of several workers add up to the whole."""

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import safetensors.torch
 import torch
@@ -13,15 +12,14 @@ from torch.optim.lr_scheduler import LRScheduler
 from transformers import get_linear_schedule_with_warmup
 
 from ecr.inference.engine import Engine
+from ecr.kinds import kind_of
 from ecr.metrics.evaluation import evaluate
 from ecr.models.adapters import hold_fixed_matrices_in
 from ecr.models.folder import ModelCard, ModelFiles
-from ecr.models.network import Network
 from ecr.models.precision import trains_in_bf16
 from ecr.models.weights import load_network, pack_weights
 from ecr.training.batches import Example, plan_batches, worker_share
 from ecr.training.job import TrainingJob
-from ecr.training.objective import Objective
 
 _STATE = "state.safetensors"
 _CHARACTERS_PER_LOSS_UNIT = 25
@@ -38,14 +36,13 @@ class Trainer:
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)],
         )
         torch.manual_seed(config.seed)
-        network = load_network(job.start) if job.start else Network(config.model, job.encoder)
+        self.kind, fixed = kind_of(config.model), safetensors.torch.load(job.fixed) if job.fixed else {}
+        network = load_network(job.start) if job.start else self.kind.load("network")(config.model, job.encoder, fixed)
         if trains_in_bf16(device):
             hold_fixed_matrices_in(torch.bfloat16, network)
-        self.objective = Objective(network, config).train()
+        self.objective = self.kind.load("objective")(network, config).train()
         self.model = self.accelerator.prepare(self.objective)
-        encoder = list(self.objective.network.encoder.parameters())
-        heads = [p for name, p in self.objective.named_parameters() if not name.startswith("network.encoder.")]
-        groups: list[dict[str, Any]] = [{"params": encoder, "lr": config.encoder_learning_rate}, {"params": heads}]
+        groups = self.objective.parameter_groups()
         self.optimizer = torch.optim.AdamW(groups, config.learning_rate, weight_decay=config.weight_decay, fused=True)
         self.schedule = self._schedule()
 
@@ -75,7 +72,13 @@ class Trainer:
         training = config.model_dump(mode="json", exclude={"model", "licence"}) | {"steps": self.step}
         weights = pack_weights(self.objective.network, self.job.encoder)
         digest = hashlib.sha256(weights).hexdigest()
-        card = ModelCard(config=config.model, weights_sha256=digest, licence=config.licence, training=training)
+        card = ModelCard(
+            format_version=self.kind.format_version,
+            config=config.model,
+            weights_sha256=digest,
+            licence=config.licence,
+            training=training,
+        )
         files = ModelFiles(card, weights, self.job.encoder)
         engine = Engine(files, str(device))
         scores = {

@@ -9,7 +9,7 @@ import torch
 from torch.nn.attention import varlen
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from ecr.inference import engine
+from ecr.inference import engine, gated
 from ecr.models import attention, shortlist
 from ecr.models.encoder import Encoder
 
@@ -34,10 +34,10 @@ def test_the_fused_kernel_gets_what_it_needs_for_the_same_result(monkeypatch):
 
 
 def test_batches_that_overlap_keep_their_order(model, texts, monkeypatch):
-    expected, threads, extract = model.resolve(texts), set(), engine.extract
+    expected, threads, extract = model.resolve(texts), set(), gated.extract
     monkeypatch.setattr(engine.Engine, "overlaps", True)
-    monkeypatch.setattr(engine, "_CPU_PASSES_PER_BATCH", 0)
-    monkeypatch.setattr(engine, "extract", lambda *a, **k: threads.add(threading.current_thread()) or extract(*a, **k))
+    monkeypatch.setattr(gated, "_CPU_PASSES_PER_BATCH", 0)
+    monkeypatch.setattr(gated, "extract", lambda *a, **k: threads.add(threading.current_thread()) or extract(*a, **k))
     assert model.resolve(texts) == expected
     assert threads and threading.current_thread() not in threads
 

@@ -1,0 +1,1 @@
+"""The document-representation resolver: one recurrent network for triggers and chains. See docs/docrep.md."""

@@ -1,0 +1,2 @@
+model:
+  document_vector: false
