@@ -10,8 +10,8 @@ from pathlib import Path
 
 import orjson
 import pyarrow.parquet as pq
-import simplemma
 import typer
+from baselines.lemmas import lemmas
 
 from ecr import Argument, Article, Mention
 from ecr.corpora.catalogue import read_corpus
@@ -42,9 +42,8 @@ def same_lemma(documents: Sequence[Document]) -> float:
     sides = []
     for document in documents:
         known = [mention for mention in document.mentions or () if mention.chain is not None]
-        words = {(m.start, m.end): document.text[m.start : m.end].lower().split()[0] for m in known}
-        lemmas = {span: simplemma.lemmatize(word, lang="en") for span, word in words.items()}
-        sides.append(({(mention.start, mention.end): mention.chain for mention in known}, lemmas))
+        chains = {(m.start, m.end): lemmas(document.text[m.start : m.end], "first word") for m in known}
+        sides.append(({(mention.start, mention.end): mention.chain for mention in known}, chains))
     return score_chains(sides).conll
 
 

@@ -177,6 +177,7 @@ def evaluate(
     given: Annotated[Given, Option(help="How much of each gold mention the model gets.")] = "triggers",
     across: Annotated[bool, Option("--across", help="Link the split as one pool, and score its events.")] = False,
     write: Annotated[Path | None, Option(help="A folder for the official scorers' keys and responses.")] = None,
+    kbp: Annotated[bool, Option("--kbp", help="Write TBF with types, realis and KBP's document ids.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Score a model on a corpus, with gold and with predicted mentions."""
@@ -189,6 +190,8 @@ def evaluate(
     from ecr.metrics.export import write_answers
     from ecr.models.folder import read_card
 
+    if kbp and not write:
+        raise UserError("--kbp changes the files of --write, so give that too")
     if across and write:
         raise UserError("--write makes files of chains within articles, so it does not go with --across")
     documents = (read_events if across else read_corpus)(corpus, data, split)
@@ -201,7 +204,7 @@ def evaluate(
         scores = score_answers(answers := collect_answers(engine.resolve, documents, given))
     print(json.dumps(scores, indent=2) if as_json else format_scores(scores))
     if write:
-        write_answers(answers, write)
+        write_answers(answers, write, kbp)
 
 
 @app.command()

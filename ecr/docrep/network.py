@@ -19,6 +19,8 @@ from ecr.document import GENRES, REALIS, Document
 from ecr.models.base import BaseNetwork
 from ecr.models.classifier import Classifier
 from ecr.models.folder import EncoderFiles
+from ecr.models.modules import replace_parts
+from ecr.models.precision import NARROW, NarrowLinear
 from ecr.models.resolver import PairLayer
 from ecr.models.tensors import take, to_host
 from ecr.ragged import Ints, row_of
@@ -69,6 +71,9 @@ class DocrepNetwork(BaseNetwork):
         self.genres, self.same_type, self.same_realis = (nn.Embedding(n, features) for n in (len(GENRES), 2, 2))
         self.pair_features = nn.Linear(3 * features, width)
         self.pair_score = self._upper_layers(0)
+        replace_parts(
+            self, nn.Linear, lambda layer: layer if min(layer.weight.shape) >= NARROW else NarrowLinear(layer)
+        )
 
     def read(self, words: Words) -> Reading:
         tags = tag(self.fixed["tagger"].numpy(), words)

@@ -45,12 +45,16 @@ class Answers:
 
 
 def collect_answers(resolve: Resolve, documents: Sequence[Document], given: Given = "triggers") -> Answers:
-    judged = [document for document in documents if document.judged]
-    found = resolve([replace(d, mentions=None, judged=()) for d in judged]) if judged else []
-    predicted = [Answer(d, _judged_mentions(d, article)) for d, article in zip(judged, found, strict=True)]
+    predicted = predicted_answers(resolve, documents)
     resolved = resolve([replace(d, mentions=tuple(_shown(m, given) for m in d.mentions or ())) for d in documents])
     gold = [Answer(document, article.mentions) for document, article in zip(documents, resolved, strict=True)]
     return Answers(given, predicted, gold)
+
+
+def predicted_answers(resolve: Resolve, documents: Sequence[Document]) -> list[Answer]:
+    judged = [document for document in documents if document.judged]
+    found = resolve([replace(d, mentions=None, judged=()) for d in judged]) if judged else []
+    return [Answer(d, _judged_mentions(d, article)) for d, article in zip(judged, found, strict=True)]
 
 
 def _judged_mentions(document: Document, article: Article) -> list[Mention]:

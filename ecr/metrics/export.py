@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
 
-from ecr.document import Span
+from ecr.document import MentionLabel, Span
 from ecr.errors import UserError
+from ecr.inference.results import Mention
 from ecr.metrics import conll, tbf
 from ecr.metrics.answers import SETTINGS, Answers, ArticleChains, SpanChains
 
@@ -15,19 +16,31 @@ _WORD = re.compile(r"\w+|\S")
 _SPELLINGS = str.maketrans({"(": "-LRB-", ")": "-RRB-", "#": "-HASH-"})
 # The KBP scorer matches mentions on their types, and `ecr eval` does not. With one type for all, the two agree.
 _TYPE, _REALIS = "Event_Any", "Actual"
+_KBP_PREFIX = "rich-ere/"
+
+_Labels = Mapping[Span, MentionLabel | Mention]
 
 
-def write_answers(answers: Answers, folder: Path) -> None:
-    """Writes SETTING.key.FORMAT and SETTING.response.FORMAT, for each setting that has chains to score."""
+def write_answers(answers: Answers, folder: Path, for_kbp: bool = False) -> None:
+    """Writes SETTING.key.FORMAT and SETTING.response.FORMAT, for each setting that has chains to score.
+
+    With `for_kbp`, TBF has each mention's own type and realis, and Rich ERE's own document ids.
+    """
     settings = {setting: answers.chains(setting) for setting in SETTINGS}
     if not any(settings.values()):
         raise UserError("this corpus labels no chains, so there is no key to write")
     folder.mkdir(parents=True, exist_ok=True)
     for setting, articles in settings.items():
         for side in ("key", "response"):
-            for ending, lines_of in (("conll", _conll_lines), ("tbf", _tbf_lines)):
+            files: dict[str, list[str]] = {"conll": [], "tbf": []}
+            for article, (document, found) in zip(articles, getattr(answers, setting), strict=False):
+                chains, mentions = getattr(article, side), (document.mentions or ()) if side == "key" else found
+                labels = {(mention.start, mention.end): mention for mention in mentions} if for_kbp else None
+                files["conll"] += _conll_lines(article, chains)
+                files["tbf"] += _tbf_lines(article, chains, labels)
+            for ending, lines in files.items():
                 path = folder / f"{setting}.{side}.{ending}"
-                if lines := [line for article in articles for line in lines_of(article, getattr(article, side))]:
+                if lines:
                     path.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
                 else:
                     path.unlink(missing_ok=True)  # Left by an earlier run, it would pass for this one's.
@@ -79,12 +92,14 @@ def _unbracketable(chains: SpanChains) -> Iterator[Span]:
             around.append((start, end))
 
 
-def _tbf_lines(article: ArticleChains, chains: SpanChains) -> Iterator[str]:
+def _tbf_lines(article: ArticleChains, chains: SpanChains, labels: _Labels | None) -> Iterator[str]:
     ids = {span: f"E{number}" for number, span in enumerate(sorted(chains), 1)}
-    yield f"{tbf.MARKERS.begin} {article.name}"
+    name = article.name if labels is None else article.name.removeprefix(_KBP_PREFIX)
+    yield f"{tbf.MARKERS.begin} {name}"
     for span, mention in ids.items():
-        words = _words(article.text, span, " ")
-        yield "\t".join(("ecr", article.name, mention, f"{span[0]},{span[1]}", words, _TYPE, _REALIS))
+        kind, realis = (labels[span].type, labels[span].realis) if labels else (None, None)
+        tags = re.sub(r"\W", "_", kind or _TYPE), (realis or _REALIS).title()
+        yield "\t".join(("ecr", name, mention, f"{span[0]},{span[1]}", _words(article.text, span, " "), *tags))
     for number, spans in enumerate((spans for spans in _group(chains) if len(spans) > 1), 1):
         yield f"@Coreference\tR{number}\t{','.join(ids[span] for span in spans)}"
     yield tbf.MARKERS.end

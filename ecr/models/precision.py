@@ -18,7 +18,7 @@ from ecr.models.modules import replace_parts
 from ecr.text.pieces import Tokenizer
 
 _TILE = 256
-_NARROW = 64  # A layer with a side this short costs little, and stays in fp32.
+NARROW = 64  # A layer with a side this short costs little, and stays in fp32.
 _CALIBRATION = Path(__file__).with_name("calibration.txt")
 
 
@@ -38,6 +38,19 @@ class TiledLinear(nn.Module):
             tile = tile if len(tile) == rows else functional.pad(tile, (0, 0, 0, rows - len(tile)))
             torch.addmm(self.bias, tile, self.weight, out=output[start : start + rows])
         return output[: len(x)].to(x.dtype)
+
+
+class NarrowLinear(nn.Module):
+    """Outside training it sums in fp64. For some narrow shapes, even a tile's sums depend on a row's place in it."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = linear.weight, linear.bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.training:
+            return functional.linear(x, self.weight, self.bias)
+        return functional.linear(x.double(), self.weight.double(), self.bias.double()).float()
 
 
 def fastest_precision(device: torch.device) -> Precision:
@@ -69,7 +82,7 @@ def tune(network: Any, device: torch.device, precision: Precision) -> Any:
         return network
 
     def tuned(linear: nn.Linear) -> nn.Module:
-        if min(linear.weight.shape) < _NARROW:
+        if min(linear.weight.shape) < NARROW:
             return TiledLinear(linear, torch.float32)
         return Int8Linear(linear) if precision == "int8" else TiledLinear(linear, dtype)
 

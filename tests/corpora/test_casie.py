@@ -14,8 +14,8 @@ def article(last_trigger="ransom demand"):
     roles = [("Attacker", span("Thieves", 1)), ("Victim", span("Arden Bank")), ("Compromised-Data", span("the files"))]
     arguments = [{"role": {"type": role}} | place for role, place in [*roles, ("Time", span("Monday"))]]
     theft = {"subtype": "Databreach", "nugget": span("stole", -2), "argument": arguments}
-    breach = {"subtype": "Databreach", "nugget": span("The breach")}
-    ransom = {"subtype": "Ransom", "nugget": span(last_trigger)}
+    breach = {"subtype": "Databreach", "nugget": span("The breach"), "realis": "Other"}
+    ransom = {"subtype": "Ransom", "nugget": span(last_trigger), "realis": "General"}
     return [{"content": TEXT, "cyberevent": {"hopper": [{"events": [breach, theft]}, {"events": [ransom]}]}}]
 
 
@@ -26,6 +26,7 @@ def test_labels_are_anchored_on_their_words(tmp_path, write, spell):
     theft = {"arg0": "Thieves", "arg1": "the files", "time": "?"}
     assert spell(whole) == {"stole": theft, "The breach": {}, "ransom demand": {}}
     assert [(m.type, m.chain) for m in whole.mentions] == [("", "h0"), ("", "h0"), (None, "h1")]
+    assert [m.realis for m in whole.mentions] == [None, "other", None]
     assert (whole.judged, partial.judged, len(partial.mentions)) == (((0, len(TEXT)),), (), 2)
 
 

@@ -13,7 +13,7 @@ def at(words):
 
 def mention(kind, subtype, word, arguments=""):
     trigger = f"<trigger {at(word)}>{word}</trigger>"
-    return f'<event_mention type="{kind}" subtype="{subtype}">{trigger}{arguments}</event_mention>'
+    return f'<event_mention type="{kind}" subtype="{subtype}" realis="generic">{trigger}{arguments}</event_mention>'
 
 
 ARGUMENTS = """<em_arg role="giver" entity_mention_id="m1"/><em_arg role="thing" entity_mention_id="m2"/>
@@ -28,11 +28,11 @@ LABELS = f"""<deft_ere><entities><entity><entity_mention id="m1" {at("ann")}/></
 
 @pytest.fixture
 def read(tmp_path, write):
-    def read(labels=LABELS):
+    def read(labels=LABELS, corpus="rich-ere"):
         write("rich-ere/source/a.1.cmp.txt", SOURCE)
         write("rich-ere/ere/a.1.rich_ere.xml", labels)
         write("rich-ere/train.txt", "a.1")
-        return read_corpus("rich-ere", tmp_path, "train")[0]
+        return read_corpus(corpus, tmp_path, "train")[0]
 
     return read
 
@@ -42,6 +42,13 @@ def test_labels(read, spell):
     assert spell(document) == {"sold": {"arg0": "?", "arg1": "car", "time": "Friday"}, "wrote": {}, "sale": {}}
     labels = [(mention.type, mention.chain) for mention in document.mentions]
     assert labels == [("Transaction.Transfer-Ownership", "h0"), ("", "h2"), (None, "h0")]
+
+
+def test_own_types_realis_and_genre(read):
+    document = read(corpus="rich-ere-subtypes")
+    types = ["transaction_transferownership", "contact_broadcast", "transaction_transaction"]
+    assert [(mention.type, mention.realis) for mention in document.mentions] == [(name, "generic") for name in types]
+    assert document.genre == "forum"
 
 
 def test_tags_are_blank_and_quotes_are_not_judged(read):

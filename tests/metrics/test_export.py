@@ -89,3 +89,12 @@ def test_a_setting_that_is_not_scored_leaves_no_files(tmp_path):
 def test_a_corpus_without_chains_has_no_key(tmp_path):
     with pytest.raises(UserError, match="labels no chains"):
         write_answers(Answers("triggers", [], [answer("a", "fire", {(0, 4): None}, {(0, 4): 0})]), tmp_path)
+
+
+def test_tbf_for_kbp_has_types_realis_and_the_corpus_ids(tmp_path):
+    document = Document("rich-ere/NW_1", "Two died.", (MentionLabel(4, 8, "life_die", chain="a", realis="other"),))
+    found = [Answer(document, [Mention(4, 8, "died", "Life.Injure", 1, "", (), 0, 0, 9, "generic")])]
+    write_answers(Answers("triggers", found, found), tmp_path, for_kbp=True)
+    for side, tags in (("key", "life_die\tOther"), ("response", "Life_Injure\tGeneric")):
+        lines = ["#BeginOfDocument NW_1", f"ecr\tNW_1\tE1\t4,8\tdied\t{tags}", "#EndOfDocument"]
+        assert (tmp_path / f"predicted.{side}.tbf").read_text().splitlines() == lines

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import torch
 from ecr.corpora.catalogue import read_corpus
 from ecr.document import ROLES, ArgumentLabel, Document, MentionLabel
 from ecr.models.config import Adapters
-from ecr.models.folder import read_card, read_encoder, read_model, shipped_models
+from ecr.models.folder import SHIPPED, read_card, read_encoder, read_model, shipped_models
 from ecr.models.network import Network
 from ecr.models.weights import load_network
 from ecr.training.batches import Example, plan_batches, worker_share
@@ -107,6 +108,7 @@ def test_training_learns_and_the_stored_model_is_the_trained_one(job):
     while trainer.step < len(trainer.batches):
         trainer.take_step()
     model = trainer.export()
+    assert model.card.format_version == 1
     assert min(model.card.dev_scores["seen"][name] for name in ("trigger_f1", "argument_f1", "conll_gold")) > 0.8
     torch.testing.assert_close(
         load_network(model).state_dict(), trainer.objective.network.state_dict(), atol=5e-3, rtol=0
@@ -122,9 +124,18 @@ def test_the_shipped_config_made_the_shipped_model(name):
 
 def test_any_change_of_a_label_changes_the_recipe(job):
     first, *others = job.corpora[0]
-    for change in [{"type": "Other"}, {"chain": "other"}, {"arguments": None}]:
+    for change in [{"type": "Other"}, {"chain": "other"}, {"arguments": None}, {"realis": "other"}]:
         changed = replace(first, mentions=(replace(first.mentions[0], **change), *first.mentions[1:]))
         assert replace(job, corpora=[[changed, *others]]).recipe != job.recipe
+
+
+def test_the_recipe_of_a_run_that_an_earlier_release_began_still_holds(job):
+    first, *others = job.corpora[0]
+    labelled = replace(first, genre="forum", mentions=tuple(replace(m, realis="other") for m in first.mentions))
+    recipe = replace(job, config=read_training_config(CONFIGS / "fast.yaml"), corpora=[[labelled, *others]]).recipe
+    assert (recipe["data"], recipe["labels"]) == (["93c88b882b60872e"], ["637a3b0ec4d4e16a"])
+    assert recipe["config"]["model"] == json.loads((SHIPPED / "fast" / "model.json").read_bytes())["config"]
+    assert recipe["config"].keys() - {"model", "licence"} == read_card("fast").training.keys() - {"steps"}
 
 
 def test_fine_tuning_starts_from_the_shipped_weights(job):
