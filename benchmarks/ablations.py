@@ -41,7 +41,7 @@ SETTINGS: dict[str, tuple[Setting, Given]] = {
     TRIGGERS: ("gold", "triggers"),
     ARGUMENTS: ("gold", "arguments"),
 }
-TRIGGER_THRESHOLDS, LINK_THRESHOLDS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5), range(-8, 4)
+TRIGGER_THRESHOLDS, LINK_THRESHOLDS = (0.2, 0.3, 0.4, 0.5), range(-5, 4)
 
 Result = dict[str, Any]
 

@@ -69,7 +69,7 @@ def plain_engine(files: ModelFiles, device: str = "cpu") -> Engine:
 
 def stock_engine(files: ModelFiles, device: str = "cpu") -> Engine:
     engine = plain_engine(files, device)
-    engine.network.encoder.forward = PaddedBert(files, engine.network.encoder)  # type: ignore[method-assign]
+    engine.network.encoder.forward = PaddedBert(files, engine.network.encoder)
     return engine
 
 

@@ -81,7 +81,7 @@ class Recurrent(nn.Module):
         weight = torch.stack([self.forwards.weight, self.backwards.weight]).to(dtype)
         bias = torch.stack([self.forwards.bias, self.backwards.bias]).to(dtype)
         seen: list[Tensor] = []
-        biases = _Biases.apply(weight, bias, sum(sweep.sizes), seen)  # type: ignore[no-untyped-call]
+        biases = _Biases.apply(weight, bias, sum(sweep.sizes), seen)
         matrix = weight.detach().mT
 
         def product(bias: Tensor, state: Tensor) -> Tensor:

@@ -98,7 +98,7 @@ class DocrepStages:
             rows, local = np.unique([later, earlier], return_inverse=True)
             vectors = beside(self.network.widths.weight, found.vectors[rows])
             scores = to_host(self.network.pair_scores(vectors, found.traits[rows], *local.reshape(2, -1)))
-            scores = scores + found.priors[later] + found.priors[earlier] - config.thresholds.link
+            scores += found.priors[later] + found.priors[earlier] - config.thresholds.link
             links.append([column[scores > 0] for column in (later, earlier, scores)])
         later, earlier, scores = map(np.concatenate, zip(*links, strict=True))
         chains = decode_chains(later, earlier, scores, extraction.mentions.barring_types)

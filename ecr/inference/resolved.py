@@ -44,7 +44,7 @@ class Resolved:
         arguments = list(map(Argument, *(column.to_pylist() for column in lists.values.flatten())))
         columns = self.mentions.drop_columns("arguments").to_pydict()
         columns["arguments"] = [tuple(arguments[first:stop]) for first, stop in pairwise(lists.offsets.to_pylist())]
-        columns["realis"] = self.realis or [None] * len(self.mentions)
+        columns["realis"] = [None] * len(self.mentions) if self.realis is None else self.realis
         mentions = list(map(Mention, *(columns[field.name] for field in fields(Mention))))
         bounds = pairwise(np.searchsorted(columns["article"], np.arange(len(self.texts) + 1)))
         return [Article(text, tuple(mentions[slice(*rows)])) for text, rows in zip(self.texts, bounds, strict=True)]

@@ -11,6 +11,7 @@ model:
   # These two save time on a CPU. CASIE has 0.02 triggers a word.
   spans_per_word: 0.06
   window: 256
+  thresholds: {trigger: 0.3, link: -2}  # Chosen on dev.
 licence: None, as CASIE states none. For experiments only
 train:
   - {corpus: casie-subtypes}
