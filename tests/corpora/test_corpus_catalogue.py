@@ -8,7 +8,7 @@ from ecr.errors import UserError
 
 @pytest.mark.parametrize("name", CORPORA)
 def test_a_missing_corpus_is_the_users_to_mend(tmp_path, name):
-    with pytest.raises(UserError, match=name):
+    with pytest.raises(UserError, match=name.removesuffix("-subtypes")):
         read_corpus(name, tmp_path, "dev")
 
 

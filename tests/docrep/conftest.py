@@ -49,7 +49,7 @@ def taught(job):
         for d in sorted(job.corpora[0], key=lambda d: len(d.text))[:2]
     ]
     model = job.config.model.model_copy(update={"spans_per_word": 0.5})
-    config = job.config.model_copy(update={"model": model, "epochs": 30, "learning_rate": 2e-2})
+    config = job.config.model_copy(update={"model": model, "epochs": 50, "learning_rate": 2e-2})
     trainer = Trainer(replace(job, config=config, corpora=[documents], max_steps=None), torch.device("cpu"))
     while trainer.step < len(trainer.batches):
         trainer.take_step()

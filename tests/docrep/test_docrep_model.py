@@ -13,7 +13,7 @@ import yaml
 import ecr
 from ecr.cli import main
 from ecr.docrep import stages, words
-from ecr.docrep.config import TAGS, DocrepTraining, Glove
+from ecr.docrep.config import TAGS, DocrepTraining, Glove, Thresholds
 from ecr.docrep.objective import DocrepObjective
 from ecr.docrep.prepare import read_glove
 from ecr.docrep.tagger import tag
@@ -142,12 +142,14 @@ def test_given_mentions_come_back_exactly(docrep):
 def test_a_long_article_is_read_in_bounded_passes_and_linked_across_them(taught, docrep, monkeypatch):
     monkeypatch.setattr(words, "SECTION", 100)
     monkeypatch.setattr(stages, "_CPU_WORDS", 100)
+    config = docrep.engine.network.config.model_copy(update={"thresholds": Thresholds(link=-1e4)})
+    monkeypatch.setattr(docrep.engine.network, "config", config)
     text, rows = "\n\n".join([taught[0][0].text] * 8), []
     with docrep.engine.network.context.register_forward_pre_hook(lambda _, inputs: rows.append(len(inputs[0]))):
         [article] = docrep.resolve([text])
     assert len(rows) > 3 and max(rows) <= 150
     assert article.mentions[-1].start > 0.9 * len(text)
-    assert max(chain[-1].start - chain[0].start for chain in article.chains) > len(text) / 2
+    assert len(article.chains) == 1
 
 
 def test_the_tagger_reads_context(job, tokenizer):

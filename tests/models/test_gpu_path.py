@@ -71,5 +71,5 @@ def test_the_host_waits_for_the_device_a_fixed_number_of_times_a_batch(model, te
 
     monkeypatch.setattr(shortlist, "_TILE", 8)
     monkeypatch.setattr(Encoder, "token_budget", 256)
-    monkeypatch.setattr(engine, "_CPU_PASSES_PER_BATCH", 100)
+    monkeypatch.setattr(gated, "_CPU_PASSES_PER_BATCH", 100)
     assert waits(texts[:1]) == waits(texts * 2) == 8

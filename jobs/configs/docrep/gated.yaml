@@ -1,4 +1,4 @@
-# The gated resolver in the shape of `fast`, for as long as jobs/configs/docrep.yaml trains.
+# The gated resolver in the shape of `fast`, for the one epoch that fits the budget of docs/docrep.md.
 model:
   encoder:
     name: sentence-transformers/all-MiniLM-L6-v2
