@@ -20,9 +20,7 @@ import typer
 from baselines.recipe import Recipe
 from baselines.stock import plain_engine, table_of
 from baselines.timing import count_words, time_prefix
-from tokenizers.implementations import BertWordPieceTokenizer
-from tokenizers.processors import BertProcessing
-from transformers import BertConfig, BertModel
+from transformers import BertConfig, BertModel, BertTokenizer
 
 from ecr import Article, UserError
 from ecr.archive.tables import parquet_bytes
@@ -54,9 +52,8 @@ def invented_articles(count: int, with_triggers: bool) -> list[Document]:
 
 def with_random_encoder() -> ModelFiles:
     torch.manual_seed(0)
-    tokenizer, shape = BertWordPieceTokenizer(), BertConfig.from_dict(_SHAPE)
-    tokenizer.train_from_iterator((d.text for d in read_invented(Path(), "train")), _VOCABULARY, show_progress=False)
-    tokenizer.post_processor = BertProcessing(*((mark, tokenizer.token_to_id(mark)) for mark in ("[SEP]", "[CLS]")))
+    stories, shape = [story.text for story in read_invented(Path(), "train")], BertConfig.from_dict(_SHAPE)
+    tokenizer = BertTokenizer().train_new_from_iterator(stories, _VOCABULARY, show_progress=False).backend_tokenizer
     weights = safetensors.torch.save(BertModel(shape).state_dict())
     encoder = EncoderFiles(shape.to_json_string(use_diff=False).encode(), tokenizer.to_str().encode(), weights)
     return ModelFiles(read_card("fast"), (SHIPPED / "fast" / "weights.safetensors").read_bytes(), encoder)

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -27,4 +26,4 @@ def in_order(
 def on_threads(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """Like `map`, but a few items ahead of its reader."""
     with ThreadPoolExecutor(threads) as pool:
-        yield from in_order(partial(pool.submit, function), Future.result, items, threads + 1)
+        yield from in_order(lambda item: pool.submit(function, item), Future[Result].result, items, threads + 1)

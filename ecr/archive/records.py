@@ -57,7 +57,7 @@ def read_record(row: Mapping[str, Any], fields: Fields, proven_order: DateOrder 
         values[text_name], values[title_name] = extract_article(page)
     text, source_id, date_text = _text(row, values, fields), fields.string(values, "id"), fields.string(values, "date")
     given, language = fields.raw(values, "mentions"), fields.string(values, "language")
-    days = readings(date_text, fields.date_order) if date_text else {}
+    days: Mapping[DateOrder, date] = readings(date_text, fields.date_order) if date_text else {}
     if len(set(days.values())) > 1:
         order = fields.date_order or proven_order
         days = {order: days[order]} if order in days else {}

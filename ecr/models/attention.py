@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel, varlen
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ecr.models.tensors import beside
 from ecr.ragged import Ints, bounds_of
@@ -30,6 +30,8 @@ class Attention:
             return self._length_by_length(parts.float() if parts.is_cpu else parts)
 
     def _all_at_once(self, parts: Tensor) -> Tensor:
+        from torch.nn.attention import varlen  # It imports the compiler, which takes seconds.
+
         (query, key, value), longest = parts.unbind(1), int(self._lengths[-1])
         attended = varlen.varlen_attn(query, key, value, self._bounds, self._bounds, longest, longest)
         assert isinstance(attended, Tensor)

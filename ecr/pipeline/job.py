@@ -131,8 +131,10 @@ def _process(
     assignment = Assignment(ray.put(model), job.precision, start, finish)
     supervisor = Supervisor(assignment, job.workers_for(left["size"]), job.pools, job.patience)
 
-    def shard_size() -> int:
-        fair = max((left["size"] + 100 * left["read"]) // _FEWEST_SHARDS, _SMALLEST_SHARD)
+    def shard_size(uncut: int) -> int:
+        """Shards shrink towards the end, so that the workers finish together."""
+        share = min(1 / _FEWEST_SHARDS, uncut / left["read"] / max(2 * supervisor.size, 1))
+        fair = max(int(share * (left["size"] + 100 * left["read"])), _SMALLEST_SHARD)
         return min(fair, _GPU_SHARD if supervisor.devices.gpus else _CPU_SHARD)
 
     progress.begin(done, left, supervisor.actors)

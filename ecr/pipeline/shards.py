@@ -33,9 +33,9 @@ class Shard:
     """Each one's name, and the order that its dates prove."""
 
 
-def cut_shards(archive: Archive, roster: Roster, first: int, stop: int, size: Callable[[], int]) -> Iterator[Shard]:
-    """`size` gives the budget in characters, which follows the cluster's devices."""
-    raw_rows = archive.rows(roster.place_of(first))
+def cut_shards(archive: Archive, roster: Roster, first: int, stop: int, size: Callable[[int], int]) -> Iterator[Shard]:
+    """`size` gives a shard's budget in characters, from the number of records that are left."""
+    raw_rows, uncut = archive.rows(roster.place_of(first)), stop - first
 
     def paired(fate: Fate) -> tuple[RawRow, Fate]:
         if not (row := next(raw_rows, None)):
@@ -45,7 +45,8 @@ def cut_shards(archive: Archive, roster: Roster, first: int, stop: int, size: Ca
     def cost(pair: tuple[RawRow, Fate]) -> int:
         return _RECORD_COST + pair[1].size + len(pair[0].data) // _BYTES_PER_CHARACTER
 
-    for rows in under_budget(map(paired, roster.fates(first, stop)), cost, size):
+    for rows in under_budget(map(paired, roster.fates(first, stop)), cost, lambda: size(uncut)):  # noqa: B023
+        uncut -= len(rows)
         files = range(rows[0][0].place.file, rows[-1][0].place.file + 1)
         yield Shard(rows, {file: (archive.name_of(file), roster.date_orders.get(file)) for file in files})
 

@@ -63,16 +63,21 @@ class Supervisor:
                 ray.kill(flow)
                 quarantine.clear()
 
+    @property
+    def size(self) -> int:
+        """How many actors are asked for."""
+        return sum(pool.size for pool in self._pools)
+
     def actors(self) -> str:
         job = ray.JobID.from_hex(ray.get_runtime_context().get_job_id())
         alive = state.actors(job_id=job, actor_state_name="ALIVE").values()
         running = sum(Stages.__name__ in actor["ActorClassName"] for actor in alive)
-        return f"{running} of {sum(pool.size for pool in self._pools)} actors running"
+        return f"{running} of {self.size} actors running"
 
     def _drive(self, flow: Any, stream: Any, shards: Iterator[Shard]) -> Generator[Results | None, None, bool]:
         """Returns whether the job is done, and not merely in need of other pools."""
         looked = time.monotonic()
-        window = _SHARDS_PER_ACTOR * sum(pool.size for pool in self._pools)
+        window = _SHARDS_PER_ACTOR * self.size
         unfed, is_exhausted = list(self._under_way), False
         while True:
             if not is_exhausted:

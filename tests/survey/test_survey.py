@@ -62,7 +62,7 @@ class Run:
             done, stop = output.manifest.counts["read"], killed_after or findings.records
             roster.settle(settled_articles(output))
             roster.draw_up(findings)
-            for shard in cut_shards(archive, roster, done, stop, lambda: 1) if done < stop else ():
+            for shard in cut_shards(archive, roster, done, stop, lambda _: 1) if done < stop else ():
                 [entry] = start_shard(archive.fields, wrap(shard)).context
                 row = {"article_id": entry.record.document.id, "source_id": entry.record.source_id}
                 rows = [row | {"duplicate_of": entry.duplicate_of}]
