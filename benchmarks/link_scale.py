@@ -17,11 +17,11 @@ import pyarrow.compute as pc
 import typer
 from scale_drill import watch
 
+from ecr.archive.finished import Run
 from ecr.archive.output import Manifest, OutputFolder, Results
 from ecr.archive.tables import SCHEMAS
 from ecr.cli import main as command_line
 from ecr.linking.sketch import HASH_SHIFT, NAME, NUMBER
-from ecr.report.run import Run
 
 _IDS = ("article_id", "duplicate_of", "mention_id", "chain_id")
 _DAYS_APART = 30

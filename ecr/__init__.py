@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ecr.inference.api import Model, load
     from ecr.pipeline.dataset import resolve_dataset
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Argument", "Article", "Mention", "Model", "UserError", "load", "ray_session", "resolve_dataset"]
 
 # Torch and Ray take seconds to import, so what needs them is imported on first use.

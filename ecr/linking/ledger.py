@@ -9,13 +9,13 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+from ecr.archive.finished import read_table
 from ecr.archive.tables import SCHEMAS as RUN_SCHEMAS
 from ecr.copies.index import DUCKDB
 from ecr.linking.clustering import Events
 from ecr.linking.collection import Collection
 from ecr.linking.tables import SCHEMAS
 from ecr.ragged import tiles
-from ecr.report.run import read_table
 from ecr.storage.paths import AnyPath
 
 CHAINS_PER_FILE = 250_000

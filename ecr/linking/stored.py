@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ecr.archive.finished import read_table
 from ecr.archive.layout import part_name
 from ecr.archive.output import OutputFolder
 from ecr.archive.tables import SCHEMAS, parquet_bytes
@@ -16,7 +17,6 @@ from ecr.copies.index import CopyIndex
 from ecr.errors import UserError
 from ecr.linking.collection import ARTICLES, Collection
 from ecr.linking.sketch import SKETCHES, sketch_articles
-from ecr.report.run import read_table
 
 
 def read_collection(output: OutputFolder, linked_parts: int, scratch: Path) -> Collection:

@@ -2,10 +2,10 @@
 
 from functools import partial
 
+from ecr.archive.finished import Run
 from ecr.archive.output import Links, OutputFolder
 from ecr.linking.folder import link_output
 from ecr.pipeline.tasks import ray_on_demand, spread_map
-from ecr.report.run import Run
 from ecr.storage.claim import claim
 from ecr.storage.paths import AnyPath
 from ecr.survey.scratch import scratch_for

@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ecr.archive.finished import Part, Run, read_table
 from ecr.linking.tables import SCHEMAS
 from ecr.ragged import Ints, bounds_of
-from ecr.report.run import Fold, Part, Run, read_ahead, read_table
+from ecr.report.gathering import Fold, read_ahead
 from ecr.storage.paths import AnyPath
 
 MOST_EVENTS = 10_000

@@ -12,11 +12,11 @@ import orjson
 import pyarrow.compute as pc
 
 from ecr import __version__
+from ecr.archive.finished import Run
 from ecr.report.destination import check_destination, save_report
 from ecr.report.events import Selection, select_events
 from ecr.report.markup import asset, clipped
 from ecr.report.reports import Report, find_reports
-from ecr.report.run import Run
 from ecr.report.texts import Text, render_texts
 from ecr.storage.paths import AnyPath
 

@@ -9,8 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from ecr.archive.finished import Run, read_table
+from ecr.report.gathering import read_ahead
 from ecr.report.markup import clipped
-from ecr.report.run import Run, read_ahead, read_table
 
 MOST_NAMED_COPIES = 100_000
 _COLUMNS = ["article_id", "duplicate_of", "source_id", "date", "title", "url", "outlet"]

@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ecr.archive.finished import Run, read_table
 from ecr.inference.results import Argument, Article, Mention
 from ecr.report.article import article_body
 from ecr.report.events import ranks_within
+from ecr.report.gathering import read_ahead
 from ecr.report.markup import clipped
 from ecr.report.reports import Report
-from ecr.report.run import Run, read_ahead, read_table
 
 MOST_TEXTS = 2000
 MOST_BYTES = 16_000_000

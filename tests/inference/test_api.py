@@ -100,9 +100,10 @@ def test_bad_input(model, texts, message):
         model.resolve(texts)
 
 
-def test_the_api_needs_no_ray():
+def test_the_api_imports_neither_ray_nor_torchs_compiler():
     code = (
-        "import sys, ecr; assert ecr.load().resolve(['A fire broke out.'])[0].mentions; sys.exit('ray' in sys.modules)"
+        "import sys, ecr; assert ecr.load().resolve(['A fire broke out.'])[0].mentions; "
+        "sys.exit('ray' in sys.modules or 'torch._dynamo' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

@@ -13,7 +13,7 @@ import pytest
 from folders import article, copy, event, index_of, link, linked_town, story, town, write_run
 
 from ecr.archive.tables import parquet_bytes
-from ecr.report import events, reports, run, texts
+from ecr.report import events, gathering, reports, texts
 from ecr.report.article import article_html
 from ecr.report.page import write_report
 
@@ -68,7 +68,7 @@ def test_files_that_the_manifest_does_not_name_are_ignored(tmp_path):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_choice_of_events_follows_the_rule_however_they_are_split(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(events, "MOST_EVENTS", 30)
-    monkeypatch.setattr(run, "_FOLD_ROWS", 50)
+    monkeypatch.setattr(gathering, "_FOLD_ROWS", 50)
     rng = random.Random(seed)
     kinds = rng.choices(["A", "B", "rare", None], [30, 10, 1, 60], k=400)
     days = rng.choices(["2024-01-05", "2024-01-20", "2024-02-01", "1990-01-01", None], [40, 40, 20, 1, 5], k=400)

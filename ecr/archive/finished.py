@@ -1,8 +1,8 @@
-"""Reads the tables of a finished run, a few files at a time."""
+"""Reads the tables of a finished run."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,14 +12,7 @@ from ecr.archive.layout import MANIFEST, NOTES, STAGED_MANIFEST, STAGING, parse_
 from ecr.archive.output import Manifest
 from ecr.errors import UserError
 from ecr.linking.tables import linked_files
-from ecr.ordered import on_threads
 from ecr.storage.paths import AnyPath, names_in, read_if_there
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-_THREADS = 3
-_FOLD_ROWS = 400_000
 
 
 class Part(NamedTuple):
@@ -49,26 +42,6 @@ def read_table(path: AnyPath, columns: Sequence[str]) -> pa.Table:
         if getattr(error, "filename", None):
             raise  # The storage's own, which names its place.
         raise UserError(f"{path} is damaged: {error}") from None
-
-
-def read_ahead(read: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    return on_threads(read, items, _THREADS)
-
-
-class Fold:
-    """Gathers rows, and keeps them few by applying `shrink` now and then."""
-
-    def __init__(self, schema: pa.Schema, shrink: Callable[[pa.Table], pa.Table]) -> None:
-        self._tables, self._shrink, self._added = [schema.empty_table()], shrink, 0
-
-    def add(self, rows: pa.Table) -> None:
-        self._tables.append(rows)
-        self._added += len(rows)
-        if self._added >= _FOLD_ROWS:
-            self._tables, self._added = [self.result().combine_chunks()], 0
-
-    def result(self) -> pa.Table:
-        return self._shrink(pa.concat_tables(self._tables))
 
 
 def _finished_manifest(folder: AnyPath) -> Manifest:
