@@ -60,7 +60,7 @@ def read_record(row: Mapping[str, Any], fields: Fields, proven_order: DateOrder 
     days: Mapping[DateOrder, date] = readings(date_text, fields.date_order) if date_text else {}
     if len(set(days.values())) > 1:
         order = fields.date_order or proven_order
-        days = {order: days[order]} if order in days else {}
+        days = {order: days[order]} if order and order in days else {}
     article_id = hashlib.sha256(f"{source_id!r}\n{text}".encode()).hexdigest()[:20]
     return Record(
         document=Document(article_id, text, None if given is None else parse_mentions(given, text)),
