@@ -1,6 +1,6 @@
 """Times each interface on real articles, side by side: `python benchmarks/speed.py ROOT [PART]...`.
 
-It needs an idle machine. The parts are job, api, readers and tools.
+It needs an idle machine. The parts are job, api, readers and tools. `--other` adds a model folder to the first.
 """
 
 import os
@@ -55,7 +55,7 @@ def run_dataset(texts: Sequence[str]) -> None:
         ecr.resolve_dataset(ray.data.from_items([{"text": text} for text in texts])).materialize()
 
 
-def time_jobs(articles: list[str]) -> None:
+def time_jobs(articles: list[str], other: Path | None) -> None:
     half, headlines = articles[: len(articles) // 2], headlines_of(articles, 10)
     report("ecr --help", partial(command, "--help"))
     report("ecr run, 10 articles", partial(run_job, articles[:10]), articles[:10])
@@ -63,6 +63,8 @@ def time_jobs(articles: list[str]) -> None:
     report("ecr run, half of them, on one core", partial(run_job, half, RAY_OVERRIDE_RESOURCES='{"CPU": 1}'), half)
     report(f"ecr run, {len(headlines):,} headlines", partial(run_job, headlines), headlines)
     report("ecr run, accurate, 100 articles", partial(run_job, articles[:100], "--model", "accurate"), articles[:100])
+    if other:
+        report(f"ecr run, {other.name}, half of them", partial(run_job, half, "--model", str(other)), half)
     report(f"resolve_dataset, {len(articles):,} articles", partial(run_dataset, articles), articles)
 
 
@@ -120,9 +122,14 @@ def _read(archive: Archive) -> None:
             raise record
 
 
-def main(root: Path, parts: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+def main(root: Path, parts: Annotated[list[str] | None, typer.Argument()] = None, other: Path | None = None) -> None:
     articles = [article.text for article in read_corpus("casie", root, "train")]
-    timers = {"job": time_jobs, "api": time_api, "readers": time_readers, "tools": lambda _: time_tools(root)}
+    timers: dict[str, Callable[[list[str]], None]] = {
+        "job": partial(time_jobs, other=other),
+        "api": time_api,
+        "readers": time_readers,
+        "tools": lambda _: time_tools(root),
+    }
     for part in parts or timers:
         timers[part](articles)
 

@@ -20,7 +20,7 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 # Tests that run side by side share the cores, with each other and with Ray's workers.
 if "PYTEST_XDIST_WORKER" in os.environ:
-    os.environ |= {"OMP_NUM_THREADS": "1", "RAY_worker_niceness": "0"}
+    os.environ |= {"OMP_NUM_THREADS": "1", "OMP_WAIT_POLICY": "passive", "RAY_worker_niceness": "0"}
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "articles.jsonl"
 

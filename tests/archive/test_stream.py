@@ -45,7 +45,7 @@ def entries(path, content=None, **options):
     with scratch_for() as scratch, closing(Roster(archive, scratch)) as roster:
         roster.draw_up(Segments(archive, False, None).read(None))
         stop = roster.tally(0, sys.maxsize)["read"]
-        shards = cut_shards(archive, roster, 0, stop, lambda: 10_000) if stop else ()
+        shards = cut_shards(archive, roster, 0, stop, lambda _: 10_000) if stop else ()
         return [entry for shard in shards for entry in start_shard(archive.fields, wrap(shard)).context]
 
 

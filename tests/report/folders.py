@@ -15,6 +15,7 @@ from ecr.archive.records import Record
 from ecr.archive.tables import Entry, input_tables, mentions_table, parquet_bytes, without_text
 from ecr.document import Document
 from ecr.inference.resolved import MENTIONS, Resolved
+from ecr.linking.sketch import SKETCHES
 from ecr.linking.tables import SCHEMAS
 from ecr.storage.writers import writer_for
 
@@ -49,6 +50,7 @@ def write_run(folder, *parts, omit_text=False):
         rows = [asdict(m) | {"article": number} for number, own in enumerate(articles) for m in own.mentions]
         batch = Resolved([own.text for own in articles], pa.RecordBatch.from_pylist(rows, MENTIONS))
         tables = input_tables(entries) | {"mentions": mentions_table([entry.record for entry in entries], [batch])}
+        tables["sketches"] = SKETCHES.empty_table()
         tally = Counter(entry.status for entry in entries)
         tally.update(read=len(part), mentions=len(tables["mentions"]), chains=sum(len(a.chains) for a in articles))
         output.publish([Results(output.manifest.counts["read"], without_text(tables) if omit_text else tables, tally)])

@@ -156,7 +156,7 @@ def test_a_change_between_the_survey_and_the_model_stops_the_job(run):
         roster.draw_up(segments.Segments(archive, True, None).read(None))
         run.files[0].write_text(json.dumps(story("a", 1, "Another fire.")))
         with pytest.raises(UserError, match="changed while the job was running"):
-            start_shard(archive.fields, wrap(next(cut_shards(archive, roster, 0, 1, lambda: 1))))
+            start_shard(archive.fields, wrap(next(cut_shards(archive, roster, 0, 1, lambda _: 1))))
 
 
 def test_a_record_that_is_too_deep_to_send_rejects_only_itself(run):
