@@ -29,6 +29,7 @@ from comparison.shares import measure_shares
 from comparison.systems import CORES, Measured, time_ecr, time_model, time_stock_ray
 
 import ecr
+from ecr.cluster import MALLOC_ENVIRONMENT
 from ecr.corpora.catalogue import read_corpus
 from ecr.document import Document
 from ecr.inference.engine import Engine
@@ -39,9 +40,7 @@ _ENVIRONMENT = {
     "CUDA_VISIBLE_DEVICES": "",
     "RAY_ADDRESS": "local",
     "KINETO_LOG_LEVEL": "6",  # The profiler would announce each start and stop.
-    # Every system may reuse its tensors' memory, as our workers do.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(512 << 20),
+    **MALLOC_ENVIRONMENT,  # Every system may reuse its tensors' memory, as our workers do.
 }
 _GIVEN_ARTICLES, _COUNTED_ARTICLES = 80, 24
 _SCORES = {"trigger_f1": "Trigger F1", "conll_gold": "CoNLL, gold", "conll_predicted": "CoNLL, predicted"}

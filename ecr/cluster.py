@@ -18,15 +18,15 @@ from urllib.parse import urlsplit
 from ecr.errors import UserError
 
 _LOOPBACK = "127.0.0.1"
+# Lets malloc reuse the large blocks of tensors, where it would map and clear new pages for each.
+MALLOC_ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(512 << 20)}
 _EMBEDDED_ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Binds to loopback, and probes no route to find an address.
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_AUTH_TOKEN": secrets.token_hex(32),  # Else Ray keeps one under HOME, which its processes do not share.
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
     "NCCL_SOCKET_IFNAME": "lo",
-    # Lets malloc reuse the large blocks of tensors, where it would map and clear new pages for each.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(512 << 20),
+    **MALLOC_ENVIRONMENT,
 }
 # Workers run the driver's code, and need no checkout. Weights travel in the object store.
 _OUR_CODE = {"py_modules": [str(Path(__file__).parent)], "excludes": ["shipped/", "__pycache__/"]}

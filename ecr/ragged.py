@@ -26,6 +26,11 @@ def row_of(bounds: Ints, positions: Ints) -> Ints:
     return np.searchsorted(bounds, positions, side="right") - 1
 
 
+def excerpts(text: str, spans: Ints) -> list[str]:
+    """The characters of each row of start and end."""
+    return [text[start:end] for start, end in zip(*spans.T.tolist(), strict=True)]
+
+
 def first_of_run(values: Ints) -> Ints:
     """For each of some sorted values, the place of the first that equals it."""
     return np.searchsorted(values, values)

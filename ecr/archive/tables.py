@@ -12,7 +12,7 @@ from ecr.archive.records import Record
 from ecr.errors import BadRecord
 from ecr.inference.resolved import MENTIONS, Resolved
 from ecr.linking.sketch import SKETCHES
-from ecr.ragged import first_of_run
+from ecr.ragged import bounds_of, first_of_run
 
 _ORIGIN = [("source_file", pa.string()), ("source_position", pa.int64())]
 _RECORD_COLUMNS = ("source_id", "date", "date_text", "title", "url", "outlet", "language")
@@ -53,7 +53,7 @@ class Entry(NamedTuple):
 def mentions_table(records: Sequence[Record], batches: Sequence[Resolved]) -> pa.Table:
     """The batches hold the records' results, in order."""
     found = pa.Table.from_batches([batch.mentions for batch in batches], MENTIONS).combine_chunks()
-    firsts = np.cumsum([0, *(len(batch.texts) for batch in batches)])[:-1]
+    firsts = bounds_of([len(batch.texts) for batch in batches])[:-1]
     article = found["article"].to_numpy() + np.repeat(firsts, [len(batch.mentions) for batch in batches])
     article_id = pa.array([record.document.id for record in records], pa.string()).take(article)
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ecr.document import ROLES, Realis
 from ecr.inference.resolved import ARGUMENT, MENTIONS, Resolved
 from ecr.models.arguments import Arguments
-from ecr.ragged import Floats, Ints, first_of_run
+from ecr.ragged import Floats, Ints, excerpts, first_of_run
 from ecr.text.pieces import Pieces, Spans
 
 
@@ -39,12 +39,9 @@ def assemble(texts: list[str], found: Mentions, chains: Ints, vectors: Floats | 
     text = "\n".join(texts)
     article, origins = found.triggers.article, found.text_starts[found.triggers.article][:, None]
 
-    def words_of(spans: Ints) -> list[str]:
-        return [text[start:end] for start, end in zip(*spans.T.tolist(), strict=True)]
-
     order = np.argsort(found.arguments.mention, kind="stable")
     owner, spans = found.arguments.mention[order], found.arguments.characters[order]
-    parts = pa.array(ROLES).take(found.arguments.role[order]), *(spans - origins[owner]).T, words_of(spans)
+    parts = pa.array(ROLES).take(found.arguments.role[order]), *(spans - origins[owner]).T, excerpts(text, spans)
     arguments = pa.record_batch(list(parts), pa.schema(ARGUMENT)).to_struct_array()
     chains_so_far = np.cumsum(chains == np.arange(len(chains)))
     (start, end), sentences = (found.triggers.characters - origins).T, found.sentences - origins
@@ -53,7 +50,7 @@ def assemble(texts: list[str], found: Mentions, chains: Ints, vectors: Floats | 
         "chain": chains_so_far[chains] - chains_so_far[first_of_run(article)],
         "start": start,
         "end": end,
-        "trigger": words_of(found.triggers.characters),
+        "trigger": excerpts(text, found.triggers.characters),
         "type": found.types,
         "score": found.scores.astype(np.float64).round(3),
         "core_sentence": found.core_sentences,

@@ -15,7 +15,7 @@ from ecr.models.arguments import Arguments
 from ecr.models.core import LONGEST_SLOT
 from ecr.models.labels import number_names
 from ecr.models.tensors import beside, mean_of_spans, take
-from ecr.ragged import Ints, row_of
+from ecr.ragged import Ints, excerpts, row_of
 from ecr.text.pieces import Pieces, Spans
 
 _DISTANCE_STEPS = 1, 2, 3, 5, 9, 17
@@ -39,7 +39,7 @@ class Clues:
     def gather(cls, table: Tensor, pieces: Pieces, triggers: Spans, arguments: Arguments) -> Self:
         """`table` is the encoder's fixed vector for each piece."""
         stemmer = Stemmer.Stemmer("english")
-        phrases = [pieces.text[start:end] for start, end in zip(*triggers.characters.T.tolist(), strict=True)]
+        phrases = excerpts(pieces.text, triggers.characters)
         stems = {phrase: " ".join(stemmer.stemWords(phrase.lower().split())) for phrase in set(phrases)}
 
         words = table.new_zeros(len(triggers), _PARTS, table.shape[1], dtype=torch.float32)

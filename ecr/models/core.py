@@ -7,7 +7,7 @@ import numpy as np
 
 from ecr.document import ROLES
 from ecr.models.arguments import Arguments
-from ecr.ragged import Ints, bounds_of, ranges
+from ecr.ragged import Ints, bounds_of, excerpts, ranges
 from ecr.text.pieces import Pieces, Spans
 
 SLOTS = ("time", "arg0", "trigger", "arg1", "place", "other")
@@ -31,7 +31,7 @@ class CoreSentences:
 def core_texts(pieces: Pieces, triggers: Spans, arguments: Arguments) -> list[str]:
     """Each mention's core sentence, for people to read."""
     mention, _, characters = _slots(triggers, arguments)
-    parts = [pieces.text[start:end] for start, end in zip(*characters.T.tolist(), strict=True)]
+    parts = excerpts(pieces.text, characters)
     bounds = np.searchsorted(mention, np.arange(len(triggers) + 1)).tolist()
     return [" ".join(" ".join(parts[first:stop]).split()) for first, stop in pairwise(bounds)]
 

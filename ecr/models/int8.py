@@ -116,10 +116,8 @@ def _stacked_neurons(peaks: Tensor) -> tuple[float, Tensor, Tensor]:
     Each of those is repeated with its bias lowered by a ceiling each time, so that the capped outputs add up to its
     own. Returns the lowest ceiling that needs few repeats, the neuron behind each output, and how far it is lowered.
     """
-    ceiling = _LOWEST_CEILING
-    while (repeats := (1.25 * peaks.numpy() // ceiling).clip(0).astype(np.int64) + 1).sum() > len(
-        peaks
-    ) + _SPARE_NEURONS:
+    ceiling, heights = _LOWEST_CEILING, (1.25 * peaks.numpy()).clip(0)
+    while (repeats := (heights // ceiling).astype(np.int64) + 1).sum() > len(peaks) + _SPARE_NEURONS:
         ceiling *= 1.125
     repeats[peaks.argmax()] += -repeats.sum() % 16  # Kernels work on blocks of that many.
     neurons, floors = np.repeat(np.arange(len(peaks)), repeats), ranges(np.zeros_like(repeats), repeats)
