@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import jsonschema
@@ -24,11 +25,16 @@ def head():
     home = os.environ["HOME"]
     with embedded_environment():
         os.environ["HF_HUB_CACHE"] = HF_HUB_CACHE  # The nodes have a HOME of their own.
+        from ray._common.test_utils import wait_for_condition
         from ray.cluster_utils import Cluster
 
         cluster = Cluster()
         try:
-            cluster.add_node(num_cpus=0, node_ip_address="127.0.0.1", dashboard_host="127.0.0.1", dashboard_port=0)
+            # Ports of its own, since any other Ray on this machine holds the usual ones.
+            ports = {"dashboard_port": 0, "dashboard_agent_listen_port": 0}
+            node = cluster.add_node(num_cpus=0, node_ip_address="127.0.0.1", dashboard_host="127.0.0.1", **ports)
+            job_agents = partial(node.get_gcs_client().internal_kv_keys, b"DASHBOARD_AGENT_ADDR_NODE_ID", b"dashboard")
+            wait_for_condition(job_agents, timeout=120)  # A submission waits only ten seconds for one.
             os.environ["HOME"] = home
             yield cluster
         finally:
