@@ -1,12 +1,13 @@
 """Finds how many GPUs the job can feed: `python benchmarks/feeding.py`.
 
-Three processes see every article: the driver, the actor that runs Ray Data, and the task that hands it shards. Each
-can use about one core, so the busiest one's CPU time for an article bounds the whole cluster's rate. The workers'
+Three threads see every article: the driver's main one, the actor that runs Ray Data, and the task that hands it shards.
+Each can use one core, so the busiest one's CPU time for an article bounds the whole cluster's rate. The workers'
 number grows with the GPUs, so they are simulated: each makes the files of one shard, with 80 mentions in each article
 of 600 words, and then answers every shard with those at once.
 """
 
 import tempfile
+import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -23,8 +24,9 @@ from ecr.archive.layout import saved_manifest
 from ecr.errors import UserError
 
 _GPU_PACE = 2000  # Articles a second: the aim for an H100.
-_SERIAL = {"driver": "Driver", "ray::Flow": "Ray Data's executor", "ray::Read": "Feeding task"}
-_STEADY = 0.8  # Towards the end, the driver has nothing left to read.
+_WORKERS = {"ray::Flow": "Ray Data's executor", "ray::Read": "Feeding task"}
+_READING, _WRITING, _CLOCK = "Driver, main thread", "Driver, other threads", "By the clock"
+_STEADY = 0.7  # Towards the end, the driver has nothing left to read.
 
 
 def run_with_instant_workers(source: Path, output: Path) -> None:
@@ -48,19 +50,31 @@ def run_with_instant_workers(source: Path, output: Path) -> None:
     run_without_model(source, output, 80, "--keep-duplicates")
 
 
+def seconds_so_far(driver: int) -> dict[str, float]:
+    found = dict(processes_of(driver))
+    main_thread = next(t.user_time + t.system_time for t in psutil.Process(driver).threads() if t.id == driver)
+    return {
+        _READING: main_thread,
+        _WRITING: cpu_seconds(psutil.Process(driver)) - main_thread,
+        **{
+            title: cpu_seconds(found[name])
+            for start, title in _WORKERS.items()
+            for name in found
+            if name.startswith(start)
+        },
+        _CLOCK: time.perf_counter(),
+    }
+
+
 def watch(job: Process, output: Path) -> dict[int, dict[str, float]]:
-    """The CPU seconds of each serial process, at the moment when each count of records was published."""
+    """The seconds that each had used at the moment when each count of records was published, while input was left."""
     samples: dict[int, dict[str, float]] = {}
     while job.pid and job.is_alive():
         with suppress(UserError, psutil.Error):
             if (read := (saved_manifest(output) or {}).get("counts", {}).get("read")) and read not in samples:
-                found = list(processes_of(job.pid))
-                samples[read] = {
-                    title: sum(cpu_seconds(process) for name, process in found if name.startswith(prefix))
-                    for prefix, title in _SERIAL.items()
-                }
-        job.join(0.05)
-    return samples
+                samples[read] = seconds_so_far(job.pid)
+        job.join(0.2)
+    return {read: seconds for read, seconds in samples.items() if seconds.keys() >= set(_WORKERS.values())}
 
 
 def main(articles: int = 60_000) -> None:
@@ -73,7 +87,7 @@ def main(articles: int = 60_000) -> None:
         written = sum(file.stat().st_size for file in output.glob("*/*.parquet"))
         print(f"An article is {source.stat().st_size // articles:,} bytes in and {written // articles:,} bytes out.")
     first, last = min(samples), max(read for read in samples if read <= _STEADY * articles)
-    for title in _SERIAL.values():
+    for title in samples[last]:
         each = (samples[last][title] - samples[first][title]) / (last - first)
         print(f"{title:22}{each * 1e6:7.1f} µs an article, enough for {1 / each / _GPU_PACE:5.1f} GPUs")
 

@@ -39,8 +39,8 @@ def ray_session(address: str | None = None, *, share_home: bool = True) -> Itera
 
     Without `share_home`, the workers of an embedded Ray get an empty HOME, and start a second sooner.
     """
-    address = address or os.environ.get("RAY_ADDRESS") or "local"
-    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+    address = _or_default(address)
+    if _is_connected():
         yield False
         return
     with _embedded(share_home) if address == "local" else _connected(address):
@@ -48,6 +48,19 @@ def ray_session(address: str | None = None, *, share_home: bool = True) -> Itera
             yield address == "local"
         finally:
             sys.modules["ray"].shutdown()
+
+
+def has_cluster(address: str | None) -> bool:
+    """Whether `ray_session` would find a Ray, and not start one."""
+    return _is_connected() or _or_default(address) != "local"
+
+
+def _or_default(address: str | None) -> str:
+    return address or os.environ.get("RAY_ADDRESS") or "local"
+
+
+def _is_connected() -> bool:
+    return "ray" in sys.modules and sys.modules["ray"].is_initialized()
 
 
 def this_node() -> dict[str, str]:
@@ -76,7 +89,7 @@ def _embedded(share_home: bool) -> Iterator[None]:
         with _quiet_core(), patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False):
             ray.init(
                 "local",
-                num_cpus=_usable_cpus(),
+                num_cpus=usable_cpus(),
                 num_gpus=None if has_cuda else 0,
                 include_dashboard=False,
                 runtime_env={"env_vars": {"HOME": home}} if share_home else None,
@@ -87,7 +100,7 @@ def _embedded(share_home: bool) -> Iterator[None]:
         yield
 
 
-def _usable_cpus() -> int:
+def usable_cpus() -> int:
     """Ray heeds a container's quota, but not the cores that Slurm or `taskset` allows."""
     from ray._private.utils import get_num_cpus
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -48,7 +48,7 @@ class Results:
     """The time at which the model began on them."""
     examples: dict[str, str] = field(default_factory=dict)
     """Of what went wrong, for the closing summary."""
-    files: dict[str, bytes] = field(default_factory=dict)
+    files: dict[str, pa.Buffer] = field(default_factory=dict)
     """Tables that are Parquet already. With any, these results make a part of their own."""
 
     @property
@@ -56,10 +56,20 @@ class Results:
         return sum(table.nbytes for table in self.tables.values()) + sum(map(len, self.files.values()))
 
     def as_files(self) -> Self:
-        files = {name: parquet_bytes(rows) for name, rows in self.tables.items() if len(rows)}
+        files = {name: pa.py_buffer(parquet_bytes(rows)) for name, rows in self.tables.items() if len(rows)}
         return replace(
             self, tables={name: rows.schema.empty_table() for name, rows in self.tables.items()}, files=files
         )
+
+
+def parts_of(results: Sequence[Results]) -> list[list[Results]]:
+    """At least one."""
+    return [list(part) for _, part in groupby(results, lambda result: result.first if result.files else None)] or [[]]
+
+
+class Written(NamedTuple):
+    results: Sequence[Results]
+    files: list[str]
 
 
 class Links(BaseModel):
@@ -105,6 +115,7 @@ class OutputFolder:
     def __init__(self, path: AnyPath, fresh: Manifest) -> None:
         self.path, self._writer = path, writer_for(path)
         saved = _read_manifest(path)
+        self.was_interrupted = read_if_there(path / STAGED_MANIFEST) is not None
         self.manifest = saved if saved and saved.parts else fresh  # A run that published nothing binds no one.
         for name, value in fresh.settings.items():
             if not _allows(self.manifest.settings, name, value):
@@ -115,8 +126,7 @@ class OutputFolder:
         self.manifest.settings = fresh.settings
         self._unrecorded_parts()
         self._masks = dict.fromkeys(SCHEMAS, 0)
-        for table, number in filter(None, map(parse_part, self.manifest.files)):
-            self._masks[table] |= 1 << number
+        self._mark(self.manifest.files)
 
     def begin(self) -> None:
         """Marks the run as unfinished, and removes what a killed run published but did not record."""
@@ -126,24 +136,34 @@ class OutputFolder:
         self._remove_unrecorded_parts()
 
     def publish(self, results: Sequence[Results]) -> None:
-        """A part has one file for each table with rows. The first part has all tables, so that each has a schema."""
-        manifest, files = self.manifest, {}
-        parts = [list(part) for _, part in groupby(results, lambda result: result.first if result.files else None)]
-        for part in parts or [[]]:
+        self.record([self.write_parts(self.manifest.parts, results)])
+
+    def write_parts(self, first: int, results: Sequence[Results]) -> Written:
+        """Any thread may call this. The files count for nothing until they are recorded.
+
+        A part has one file for each table with rows. The first part has all tables, so that each has a schema.
+        """
+        files = {}
+        for number, part in enumerate(parts_of(results), first):
             for table, schema in SCHEMAS.items():
                 rows = pa.concat_tables([schema.empty_table(), *(result.tables[table] for result in part)])
-                if (ready := part[0].files.get(table) if part else None) or len(rows) or not manifest.parts:
-                    files[part_name(table, manifest.parts)] = ready or parquet_bytes(rows)
-                    self._masks[table] |= 1 << manifest.parts
-            manifest.parts += 1
+                if (ready := part[0].files.get(table) if part else None) or len(rows) or not number:
+                    files[part_name(table, number)] = ready or parquet_bytes(rows)
         self._writer.write_all(files, STAGING)
-        manifest.files += files
-        for result in results:
-            if result.first != manifest.counts["read"]:
-                raise RuntimeError(f"expected results from record {manifest.counts['read']}, not {result.first}")
-            manifest.counts = {name: manifest.counts[name] + result.tally[name] for name in _COUNTS}
-            manifest.totals = {name: manifest.totals[name] + result.tally[name] for name in _TOTALS}
-            manifest.engines = sorted({*manifest.engines, result.engine})
+        return Written(results, list(files))
+
+    def record(self, batches: Sequence[Written]) -> None:
+        manifest = self.manifest
+        for results, files in batches:
+            for result in results:
+                if result.first != manifest.counts["read"]:
+                    raise RuntimeError(f"expected results from record {manifest.counts['read']}, not {result.first}")
+                manifest.counts = {name: manifest.counts[name] + result.tally[name] for name in _COUNTS}
+                manifest.totals = {name: manifest.totals[name] + result.tally[name] for name in _TOTALS}
+                manifest.engines = sorted({*manifest.engines, result.engine})
+            manifest.parts += len(parts_of(results))
+            manifest.files += files
+            self._mark(files)
         self._save_progress()
 
     def finish(self) -> None:
@@ -172,6 +192,10 @@ class OutputFolder:
     def write_note(self, name: str, data: bytes) -> None:
         """Keeps something for later jobs on this folder, whether or not a run has begun or finished."""
         self._writer.write(f"{NOTES}/{name}.note", data, NOTES)
+
+    def _mark(self, files: Sequence[str]) -> None:
+        for table, number in filter(None, map(parse_part, files)):
+            self._masks[table] |= 1 << number
 
     def _unrecorded_parts(self) -> set[str]:
         """Stops if a recorded one is lost."""

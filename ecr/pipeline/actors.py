@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pyarrow as pa
 import ray
@@ -27,10 +27,9 @@ _RESTARTS, _RESTARTS_IN_QUARANTINE = 3, 30
 
 @dataclass(frozen=True)
 class Assignment:
-    """What the pools are to do."""
+    """What is to be done with each block."""
 
-    model: "ray.ObjectRef[ModelFiles]"
-    """In the object store, so it reaches each node once."""
+    model: "ModelFiles | ray.ObjectRef[ModelFiles]"
     precision: Precision | None
     start: Callable[[pa.Table], Work]
     """Makes work of input rows."""
@@ -46,7 +45,11 @@ class Assignment:
 
         os.environ["RAYON_NUM_THREADS"] = str(threads)  # The tokenizer's.
         torch.set_num_threads(threads)
-        return Engine(ray.get(self.model), device, self.precision)
+        return Engine(self.model if isinstance(self.model, ModelFiles) else ray.get(self.model), device, self.precision)
+
+    def shared(self) -> Self:
+        """With its model in the object store, from where it reaches each node once."""
+        return replace(self, model=ray.put(self.model) if isinstance(self.model, ModelFiles) else self.model)
 
 
 class Stages:

@@ -45,8 +45,7 @@ def resolve_dataset(
     start = partial(_start, Fields(ReadOptions(text_field=text_field, id_field=id_field)))
     # Small blocks reach all actors, even if the dataset came as one.
     blocks = articles.repartition(target_num_rows_per_block=rows)
-    assignment = Assignment(ray.put(files), precision, start, _finish)
-    return add_pools(blocks, assignment, plan, rows)
+    return add_pools(blocks, Assignment(files, precision, start, _finish).shared(), plan, rows)
 
 
 def _start(fields: Fields, block: pa.Table) -> Work:

@@ -1,5 +1,6 @@
 """What a job would do on a new output folder. Nothing is written, and no model runs."""
 
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
@@ -15,6 +16,8 @@ from ecr.survey.roster import Roster
 from ecr.survey.scratch import scratch_for
 from ecr.survey.segments import Segments
 
+_NO_POOLS = "Would resolve so few in one process, without Ray."
+
 
 def describe_job(job: Job) -> str:
     files, passed_over = find_files(job.inputs)
@@ -28,9 +31,7 @@ def describe_job(job: Job) -> str:
         findings = Findings(segments.read(job.limit), scratch)
         roster.draw_up(findings)
         tally = roster.tally(0, findings.records)
-        connect()
-        devices = Devices.of_cluster()
-    pools = plan_pools(devices, job.workers_for(tally["size"]), job.pools)
+        plan = _pools_plan(job, tally["size"], connect) if job.needs_ray(tally) else [_NO_POOLS]
     return "\n".join(
         [
             f"Would read {len(files):,} files, starting with {str(files[0])!r}.",
@@ -38,7 +39,16 @@ def describe_job(job: Job) -> str:
             f"Fields of the first record: {fields or 'none'}.",
             f"Would read {tally['read']:,} records: {outcomes(tally)}.",
             f"The model would read about {tally['size']:,} characters.",
-            f"The cluster has {devices.cpus} CPUs and {devices.gpus} GPUs.",
-            f"Would start actors ({'; '.join(map(str, pools)) or 'once a node joins'}).",
+            *plan,
         ]
     )
+
+
+def _pools_plan(job: Job, size: int, connect: Callable[[], object]) -> list[str]:
+    connect()
+    devices = Devices.of_cluster()
+    pools = plan_pools(devices, job.workers_for(size), job.pools)
+    return [
+        f"The cluster has {devices.cpus} CPUs and {devices.gpus} GPUs.",
+        f"Would start actors ({'; '.join(map(str, pools)) or 'once a node joins'}).",
+    ]

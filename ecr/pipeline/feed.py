@@ -17,6 +17,7 @@ def fed_by(flow: Any) -> ray.data.Dataset:
     )
     context = dataset.context
     context.enable_progress_bars = context.print_on_execution_start = False
+    context.execution_no_progress_timeout_s = -1  # The supervisor has the user's patience.
     context.execution_options.preserve_order = True
     context.target_max_block_size = 1  # Each shard goes on at once, as a block of its own.
     return dataset
@@ -35,7 +36,7 @@ class _Feed(ray.data.Datasource):
 
         def blocks() -> Iterator[pa.Table]:
             while (block := ray.get(flow.take.remote())) is not None:
-                yield block
+                yield from ray.get(block)
 
         unknown = BlockMetadata(num_rows=None, size_bytes=None, input_files=None, exec_stats=None)
         return [ray.data.ReadTask(blocks, unknown)]

@@ -2,9 +2,8 @@
 
 import logging
 import math
-import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,13 +13,15 @@ from typing import Any
 from ecr.archive.files import find_files
 from ecr.archive.layout import saved_manifest
 from ecr.archive.options import ReadOptions
-from ecr.archive.output import Manifest, OutputFolder, Results
+from ecr.archive.output import Manifest, OutputFolder
 from ecr.archive.stream import Archive
 from ecr.choices import Pools, Precision
+from ecr.cluster import has_cluster
 from ecr.linking.linker import linker_for
 from ecr.models.folder import ModelFiles, earlier_weights, read_model
 from ecr.pipeline.intake import earlier_first, settled_articles, survey_input
 from ecr.pipeline.progress import Progress
+from ecr.pipeline.publisher import publish
 from ecr.pipeline.tasks import ray_on_demand, spread_map
 from ecr.storage.claim import claim
 from ecr.storage.paths import AnyPath
@@ -31,10 +32,9 @@ from ecr.survey.segments import Segments
 log = logging.getLogger(__name__)
 
 _CPU_SHARD, _GPU_SHARD, _SMALLEST_SHARD = 64_000, 2_000_000, 8000  # In characters.
-_WORTH_A_WORKER = 64_000
+_WORTH_A_WORKER, _WORTH_RAY = 64_000, 250_000
+_RECORD_EFFORT = 100
 _FEWEST_SHARDS, _FEWEST_PARTS = 16, 8
-_PUBLISH_SECONDS = 15
-_PUBLISH_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,11 @@ class Job:
         """A small input is not worth starting every worker."""
         return self.workers or max(math.ceil(size / _WORTH_A_WORKER), 1)
 
+    def needs_ray(self, tally: Counter[str]) -> bool:
+        """`tally` is the roster's, of the records that are left."""
+        is_asked_for = self.workers or self.pools != "auto" or has_cluster(self.address)
+        return bool(is_asked_for) or _effort(tally) > _WORTH_RAY
+
 
 def run_job(job: Job, progress: Progress) -> Manifest:
     """Does what the output folder does not hold yet."""
@@ -81,12 +86,11 @@ def run_job(job: Job, progress: Progress) -> Manifest:
         findings = survey_input(archive, segments, output, job.limit, scratch)
         manifest.inputs, manifest.passed_over = list(map(str, archive.files)), list(map(str, passed_over))
         output.begin()
-        if (done := manifest.counts["read"]) < (stop := min(job.limit or findings.records, findings.records)):
+        if manifest.counts["read"] < (stop := min(job.limit or findings.records, findings.records)):
             with closing(Roster(archive, scratch)) as roster:
                 roster.settle(settled_articles(output))
                 roster.draw_up(findings)
-                connect()
-                _process(job, model, archive, roster, output, progress, done, stop)
+                _process(job, model, archive, roster, output, progress, stop, connect)
         output.finish()
         if job.link:
             from ecr.linking.folder import link_output
@@ -112,48 +116,43 @@ def _process(
     roster: Roster,
     output: OutputFolder,
     progress: Progress,
-    done: int,
     stop: int,
+    connect: Callable[[], object],
 ) -> None:
-    import ray  # These are slow to import, so they come after the checks.
-
-    from ecr.pipeline.actors import Assignment
+    from ecr.pipeline.actors import Assignment  # These are slow to import, so they come after the checks.
+    from ecr.pipeline.in_process import results_in_process
     from ecr.pipeline.quarantine import unless_all_fail
     from ecr.pipeline.shards import cut_shards, finish_shard, start_shard
     from ecr.pipeline.supervisor import Supervisor
 
-    left = roster.tally(done, stop)
     basis = linker_for(job.model).basis_for(model.card.weights_sha256)
-    start, finish = (
-        partial(start_shard, archive.fields),
-        partial(finish_shard, job.omit_text, job.keep_duplicates, basis),
-    )
-    assignment = Assignment(ray.put(model), job.precision, start, finish)
-    supervisor = Supervisor(assignment, job.workers_for(left["size"]), job.pools, job.patience)
+    finish = partial(finish_shard, job.omit_text, job.keep_duplicates, basis)
+    assignment = Assignment(model, job.precision, partial(start_shard, archive.fields), finish)
+    left = roster.tally(done := output.manifest.counts["read"], stop)
+    part_records = left["read"] / _FEWEST_PARTS
+
+    # What interrupted a run may be an article that kills its process, which only the pools survive.
+    if not (job.needs_ray(left) or output.was_interrupted):
+        progress.begin(done, left, lambda: "in one process")
+        shards = cut_shards(archive, roster, done, stop, lambda _: _CPU_SHARD)
+        publish(output, part_records, progress.following(results_in_process(assignment, shards)))
+        if output.manifest.counts["read"] == stop:
+            return
+
+    connect()
+    supervisor = Supervisor(assignment.shared(), job.workers_for(left["size"]), job.pools, job.patience)
 
     def shard_size(uncut: int) -> int:
         """Shards shrink towards the end, so that the workers finish together."""
         share = min(1 / _FEWEST_SHARDS, uncut / left["read"] / max(2 * supervisor.size, 1))
-        fair = max(int(share * (left["size"] + 100 * left["read"])), _SMALLEST_SHARD)
+        fair = max(int(share * _effort(left)), _SMALLEST_SHARD)
         return min(fair, _GPU_SHARD if supervisor.devices.gpus else _CPU_SHARD)
 
     progress.begin(done, left, supervisor.actors)
-    with closing(supervisor.results(cut_shards(archive, roster, done, stop, shard_size))) as results:
-        _publish(unless_all_fail(results), output, progress, left["read"] / _FEWEST_PARTS)
+    shards = cut_shards(archive, roster, output.manifest.counts["read"], stop, shard_size)
+    with closing(supervisor.results(shards)) as results:
+        publish(output, part_records, progress.following(unless_all_fail(results)))
 
 
-def _publish(results: Iterable[Results | None], output: OutputFolder, progress: Progress, most_records: float) -> None:
-    waiting: list[Results] = []
-    held: Counter[str] = Counter()
-    since = time.monotonic()
-    for result in results:
-        progress.advance(result)
-        if result:
-            waiting.append(result)
-            held.update(read=result.tally["read"], bytes=result.nbytes)
-        is_due = time.monotonic() - since >= _PUBLISH_SECONDS
-        if waiting and (is_due or held["bytes"] >= _PUBLISH_BYTES or held["read"] >= most_records):
-            output.publish(waiting)
-            waiting, held, since = [], Counter(), time.monotonic()
-    if waiting:
-        output.publish(waiting)
+def _effort(tally: Counter[str]) -> int:
+    return tally["size"] + _RECORD_EFFORT * tally["read"]

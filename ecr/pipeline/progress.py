@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 
 from ecr.archive.output import Links, Manifest, Results
@@ -26,7 +26,12 @@ class Progress:
     def begin(self, done: int, left: Counter[str], actors: Callable[[], str]) -> None:
         self._done, self._left, self._actors, self._logged = done, left, actors, time.time()
 
-    def advance(self, results: Results | None) -> None:
+    def following(self, results: Iterable[Results | None]) -> Iterator[Results | None]:
+        for result in results:
+            self._advance(result)
+            yield result
+
+    def _advance(self, results: Results | None) -> None:
         now = time.time()
         if results:
             self._advanced, self._ready = now, min(self._ready or now, results.began)

@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import pyarrow as pa
 import ray
 from ray._private import state
 from ray.exceptions import RayError, UserCodeException
@@ -18,7 +17,7 @@ from ecr.choices import Pools
 from ecr.cluster import this_node
 from ecr.errors import UserError
 from ecr.pipeline.actors import Assignment, Stages
-from ecr.pipeline.flow import Flow
+from ecr.pipeline.flow import Block, Flow
 from ecr.pipeline.plan import Devices, Pool, plan_pools
 from ecr.pipeline.quarantine import Quarantine
 from ecr.pipeline.shards import Shard
@@ -39,7 +38,7 @@ class Supervisor:
         self._assignment, self._workers, self._kind, self._patience = assignment, workers, kind, patience
         self.devices = Devices.of_cluster()
         self._pools: list[Pool] = []
-        self._under_way: deque[pa.Table] = deque()
+        self._under_way: deque[Block] = deque()
         self._advanced = time.monotonic()
         self._failures = 0
 
@@ -51,11 +50,11 @@ class Supervisor:
                 time.sleep(_LOOK_SECONDS)
                 yield None
             log.info("Starting actors (%s)", "; ".join(map(str, self._pools)))
-            flow: Any = ray.remote(Flow).options(num_cpus=0, max_concurrency=3, label_selector=this_node()).remote()
             quarantine = Quarantine()  # A new one, since work that the last flow dropped killed no worker.
+            actor: Any = ray.remote(Flow).options(num_cpus=0, max_concurrency=3, label_selector=this_node())
+            flow = actor.remote(replace(self._assignment, quarantine=quarantine), self._pools)
             try:
-                stream = flow.run.remote(replace(self._assignment, quarantine=quarantine), self._pools)
-                if (yield from self._drive(flow, stream, shards)):
+                if (yield from self._drive(flow, shards)):
                     return
             except RayError as error:
                 self._note_failure(error)
@@ -74,15 +73,15 @@ class Supervisor:
         running = sum(Stages.__name__ in actor["ActorClassName"] for actor in alive)
         return f"{running} of {self.size} actors running"
 
-    def _drive(self, flow: Any, stream: Any, shards: Iterator[Shard]) -> Generator[Results | None, None, bool]:
+    def _drive(self, flow: Any, shards: Iterator[Shard]) -> Generator[Results | None, None, bool]:
         """Returns whether the job is done, and not merely in need of other pools."""
-        looked = time.monotonic()
+        looked, awaited = time.monotonic(), None
         window = _SHARDS_PER_ACTOR * self.size
         unfed, is_exhausted = list(self._under_way), False
         while True:
             if not is_exhausted:
                 began, room = time.monotonic(), max(window - len(self._under_way), 0)
-                fresh = [wrap(shard) for shard in islice(shards, room)]
+                fresh = [[ray.put(wrap(shard))] for shard in islice(shards, room)]
                 self._advanced += time.monotonic() - began  # Reading up to the place to resume is no stall.
                 self._under_way += fresh
                 is_exhausted = len(fresh) < room
@@ -91,8 +90,9 @@ class Supervisor:
                 unfed = []
             if not self._under_way:
                 return True
-            if ray.wait([stream], timeout=_LOOK_SECONDS)[0]:
-                results = unwrap(ray.get(next(stream)))
+            awaited = awaited or flow.next_results.remote()
+            if ray.wait([awaited], timeout=_LOOK_SECONDS)[0]:
+                results, awaited = unwrap(*ray.get(ray.get(awaited))), None
                 self._under_way.popleft()
                 self._advanced, self._failures = time.monotonic(), 0
                 yield results

@@ -6,7 +6,9 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-REQUESTS_AT_ONCE = 10  # As many as the client keeps connections.
+REQUESTS_AT_ONCE = 10
+WRITES_AT_ONCE = 4
+"""Batches of files, each with that many requests."""
 _ATTEMPTS = 8  # With pauses that double, about half a minute in all.
 _ERRNOS = {403: errno.EACCES, 404: errno.ENOENT, 409: errno.ESTALE, 412: errno.ESTALE, 507: errno.ENOSPC}
 _REASONS = {
@@ -43,7 +45,9 @@ def client() -> Any:
     from botocore.session import Session
 
     retries = {"mode": "standard", "total_max_attempts": _attempts()}
-    return Session().create_client("s3", config=Config(retries=retries, connect_timeout=10, read_timeout=30))
+    connections = (WRITES_AT_ONCE + 1) * REQUESTS_AT_ONCE  # And those of the reader.
+    config = Config(retries=retries, connect_timeout=10, read_timeout=30, max_pool_connections=connections)
+    return Session().create_client("s3", config=config)
 
 
 os.register_at_fork(after_in_child=client.cache_clear)

@@ -1,6 +1,7 @@
 """Changes a claimed folder so that each file appears whole and durable, or not at all."""
 
 import errno
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator, Mapping
@@ -20,11 +21,12 @@ class LocalWriter:
 
     def write(self, name: str, data: bytes, drafts: str) -> None:
         """`drafts` is the subfolder in which a kill may leave half a file."""
-        target, draft = self._folder / name, self._folder / drafts / "draft"
+        target = self._folder / name
+        draft = self._folder / drafts / f"draft-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}"
         with explaining_full_disk(self._folder):
             for folder in (draft.parent, target.parent):
                 if not folder.exists():
-                    folder.mkdir(parents=True)
+                    folder.mkdir(parents=True, exist_ok=True)
                     _sync(folder.parent)
             try:
                 draft.write_bytes(data)
@@ -58,7 +60,7 @@ class S3Writer:
         with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
             etags = list(threads.map(_etag_of, targets))
             self._renew()
-            if not all(threads.map(S3Path.swap, targets, etags, files.values())):
+            if not all(threads.map(S3Path.swap, targets, etags, map(bytes, files.values()))):
                 raise lease.taken_over(self._folder)
 
     def remove(self, name: str) -> None:

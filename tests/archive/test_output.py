@@ -183,7 +183,7 @@ def test_a_full_disk_stops_the_job_and_it_resumes(tmp_path, monkeypatch, error):
     with monkeypatch.context() as patch, pytest.raises(OSError, match=r"the disk .*make room"):
         patch.setattr(Path, "write_bytes", write_half)
         folder.publish([results(0)])
-    assert "draft" not in names_in(tmp_path / STAGING)
+    assert names_in(tmp_path / STAGING) == {"inputs.json", "manifest.json"}
     run(tmp_path)
     check_finished(tmp_path)
 

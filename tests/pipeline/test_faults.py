@@ -1,9 +1,10 @@
-"""Jobs that meet trouble. They join one running Ray."""
+"""Jobs that meet trouble. Most join one running Ray."""
 
 import io
 import json
 import os
 import re
+import signal
 
 import pyarrow.parquet as pq
 import pytest
@@ -32,6 +33,18 @@ def test_an_article_that_kills_its_worker_or_exhausts_memory_is_rejected_alone(r
     assert [int(row["source_id"]) for row in found["mentions"]] == [n for n in range(300) if n not in (40, 200)]
     counts = manifest_of(tmp_path / "out")["counts"]
     assert counts == {"read": 300, "processed": 298, "duplicate": 0, "filtered": 0, "rejected": 2}
+
+
+@pytest.mark.parametrize("fault", ["GLUTTON", pytest.param("POISON", marks=pytest.mark.slow)])
+def test_a_small_job_leaves_an_article_that_fails_to_the_pools(tmp_path, fault):
+    rows = numbered(5)
+    rows[3]["text"] = f"Some {fault}."
+    job = [write_lines(tmp_path / "a.jsonl", rows), "-o", tmp_path / "out"]
+    if fault == "POISON":
+        finish(start(STAND_IN, *job), status=-signal.SIGKILL)
+    finish(start(STAND_IN, *job))
+    assert [row["source_id"] for row in tables(tmp_path / "out")["mentions"]] == ["0", "1", "2", "4"]
+    assert manifest_of(tmp_path / "out")["counts"]["rejected"] == 1
 
 
 @pytest.mark.parametrize("length", [pytest.param(1, marks=pytest.mark.slow), 1500])

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from running import REAL, finish, start, tables, wait_until
 
+from ecr.archive.layout import saved_manifest
 from ecr.archive.tables import SCHEMAS
 from ecr.cli import main
 from ecr.storage.claim import claim
@@ -90,7 +91,7 @@ def test_a_killed_run_resumes_to_the_same_rows_on_loopback(finished, archive, tm
 
     def is_under_way():
         used.update(addresses_in_use(process))
-        return (tmp_path / "articles" / "part-000001.parquet").exists()
+        return (saved_manifest(tmp_path) or {}).get("parts")
 
     wait_until(is_under_way, process)
     os.killpg(process.pid, signal.SIGKILL)
@@ -104,6 +105,14 @@ def test_a_killed_run_resumes_to_the_same_rows_on_loopback(finished, archive, tm
     assert tables(tmp_path) == tables(finished[0])
 
 
+def test_a_small_job_starts_no_ray_and_gives_the_same_rows(finished, archive, tmp_path):
+    printed = finish(start(REAL, archive, ALL, "--output", tmp_path, "--limit", 30))
+    assert "Starting actors" not in printed and "Starting actors" in finished[1]
+    whole = tables(finished[0])
+    for name, rows in tables(tmp_path).items():
+        assert rows == whole[name][: len(rows)] and (rows or name == "rejects")
+
+
 def test_a_finished_run_is_left_as_it_is(finished, archive):
     folder = finished[0]
     before = {file: file.read_bytes() for file in folder.rglob("*.*") if file.is_file()}
@@ -114,8 +123,10 @@ def test_a_finished_run_is_left_as_it_is(finished, archive):
 def test_a_dry_run_shows_fields_counts_and_plan(archive, records, tmp_path):
     printed = finish(start(REAL, archive, "--output", tmp_path / "out", "--dry-run"))
     counts = f"{len(records) + 3} processed, {len(records) * (COPIES - 1)} duplicate, 1 filtered, 1 rejected"
-    for expected in ("text from 'text', id from 'id'", counts, "notes.txt", "extract+encode+score: 1 x"):
+    for expected in ("text from 'text', id from 'id'", counts, "notes.txt", "in one process"):
         assert expected in printed
+    printed = finish(start(REAL, archive, "--output", tmp_path / "out", "--dry-run", "--workers", 1))
+    assert "extract+encode+score: 1 x" in printed
     assert not (tmp_path / "out").exists()
 
 

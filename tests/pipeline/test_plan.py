@@ -34,4 +34,4 @@ def test_actors_share_a_gpu_as_far_as_its_size_and_its_cpus_allow():
 def test_an_embedded_ray_counts_only_the_cores_that_it_may_use(monkeypatch):
     monkeypatch.setattr("ray._private.utils.get_num_cpus", lambda **_: 128)
     monkeypatch.setattr("os.sched_getaffinity", lambda _: {4, 5, 6})
-    assert cluster._usable_cpus() == 3
+    assert cluster.usable_cpus() == 3
