@@ -1,5 +1,6 @@
 """Finds the events in news articles, and says which mentions are the same event."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
 
 __version__ = "0.3.0"
 __all__ = ["Argument", "Article", "Mention", "Model", "UserError", "load", "ray_session", "resolve_dataset"]
+
+# Torch's threads spin while they wait for each other, which is ruinous once another program takes one of their cores.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 
 # Torch and Ray take seconds to import, so what needs them is imported on first use.
 _LAZY = {

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -118,3 +119,11 @@ def test_mentions_as_pandas_gives_them(model):
 def test_bad_options(options):
     with pytest.raises(ecr.UserError, match="choose"):
         ecr.load(**options)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it asks GNU's OpenMP")
+def test_waiting_threads_soon_give_up_their_cores():
+    environment = {name: value for name, value in os.environ.items() if "OMP_" not in name}
+    command = [sys.executable, "-c", "import ecr, torch"]
+    done = subprocess.run(command, env=environment | {"OMP_DISPLAY_ENV": "verbose"}, capture_output=True, text=True)
+    assert "GOMP_SPINCOUNT = '1000'" in done.stderr
