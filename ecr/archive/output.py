@@ -115,7 +115,6 @@ class OutputFolder:
     def __init__(self, path: AnyPath, fresh: Manifest) -> None:
         self.path, self._writer = path, writer_for(path)
         saved = _read_manifest(path)
-        self.was_interrupted = read_if_there(path / STAGED_MANIFEST) is not None
         self.manifest = saved if saved and saved.parts else fresh  # A run that published nothing binds no one.
         for name, value in fresh.settings.items():
             if not _allows(self.manifest.settings, name, value):

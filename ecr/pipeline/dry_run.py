@@ -1,5 +1,6 @@
 """What a job would do on a new output folder. Nothing is written, and no model runs."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -16,8 +17,6 @@ from ecr.survey.roster import Roster
 from ecr.survey.scratch import scratch_for
 from ecr.survey.segments import Segments
 
-_NO_POOLS = "Would resolve so few in one process, without Ray."
-
 
 def describe_job(job: Job) -> str:
     files, passed_over = find_files(job.inputs)
@@ -31,7 +30,7 @@ def describe_job(job: Job) -> str:
         findings = Findings(segments.read(job.limit), scratch)
         roster.draw_up(findings)
         tally = roster.tally(0, findings.records)
-        plan = _pools_plan(job, tally["size"], connect) if job.needs_ray(tally) else [_NO_POOLS]
+        plan = _plan(job, tally, connect)
     return "\n".join(
         [
             f"Would read {len(files):,} files, starting with {str(files[0])!r}.",
@@ -44,10 +43,12 @@ def describe_job(job: Job) -> str:
     )
 
 
-def _pools_plan(job: Job, size: int, connect: Callable[[], object]) -> list[str]:
+def _plan(job: Job, tally: Counter[str], connect: Callable[[], object]) -> list[str]:
+    if not job.needs_ray(tally):
+        return ["Would resolve so few with one worker, without Ray."]
     connect()
     devices = Devices.of_cluster()
-    pools = plan_pools(devices, job.workers_for(size), job.pools)
+    pools = plan_pools(devices, job.workers_for(tally["size"]), job.pools)
     return [
         f"The cluster has {devices.cpus} CPUs and {devices.gpus} GPUs.",
         f"Would start actors ({'; '.join(map(str, pools)) or 'once a node joins'}).",

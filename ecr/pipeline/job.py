@@ -80,8 +80,6 @@ def run_job(job: Job, progress: Progress) -> Manifest:
         output = OutputFolder(job.output, Manifest(model=job.model, settings=job.settings(model)))
         manifest = output.manifest
         archive = Archive(earlier_first(files, manifest, job.output), job.reading)
-        if job.address:
-            connect()
         segments = Segments(archive, not job.keep_duplicates, output, partial(spread_map, connect, job.patience))
         findings = survey_input(archive, segments, output, job.limit, scratch)
         manifest.inputs, manifest.passed_over = list(map(str, archive.files)), list(map(str, passed_over))
@@ -120,7 +118,7 @@ def _process(
     connect: Callable[[], object],
 ) -> None:
     from ecr.pipeline.actors import Assignment  # These are slow to import, so they come after the checks.
-    from ecr.pipeline.in_process import results_in_process
+    from ecr.pipeline.lone_worker import results_of_lone_worker
     from ecr.pipeline.quarantine import unless_all_fail
     from ecr.pipeline.shards import cut_shards, finish_shard, start_shard
     from ecr.pipeline.supervisor import Supervisor
@@ -131,11 +129,11 @@ def _process(
     left = roster.tally(done := output.manifest.counts["read"], stop)
     part_records = left["read"] / _FEWEST_PARTS
 
-    # What interrupted a run may be an article that kills its process, which only the pools survive.
-    if not (job.needs_ray(left) or output.was_interrupted):
-        progress.begin(done, left, lambda: "in one process")
+    if not job.needs_ray(left):
+        progress.begin(done, left, lambda: "one worker, without Ray")
         shards = cut_shards(archive, roster, done, stop, lambda _: _CPU_SHARD)
-        publish(output, part_records, progress.following(results_in_process(assignment, shards)))
+        with closing(results_of_lone_worker(assignment, shards, job.patience)) as resolved:
+            publish(output, part_records, progress.following(resolved))
         if output.manifest.counts["read"] == stop:
             return
 

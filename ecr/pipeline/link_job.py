@@ -15,7 +15,5 @@ def link_job(folder: AnyPath, address: str | None, workers: int | None, patience
     """`patience` is in seconds."""
     Run(folder)  # Refuses what is not a finished run, before the claim makes a folder of it.
     with claim(folder), scratch_for(str(folder.resolve())) as scratch, ray_on_demand(address) as connect:
-        if address:
-            connect()
         output = OutputFolder(folder, Run(folder).manifest)
         return link_output(output, scratch, partial(spread_map, connect, patience, workers=workers))

@@ -20,9 +20,12 @@ Result = TypeVar("Result")
 
 @contextmanager
 def ray_on_demand(address: str | None) -> Iterator[Callable[[], object]]:
-    """Yields a function that starts Ray, or joins it, on its first call."""
+    """Yields a function that starts Ray, or joins it, on its first call. A wrong `address` is refused at once."""
     with ExitStack() as stack:
-        yield cache(lambda: stack.enter_context(ray_session(address, share_home=False)))
+        connect = cache(lambda: stack.enter_context(ray_session(address, share_home=False)))
+        if address:
+            connect()
+        yield connect
 
 
 def spread_map(

@@ -4,7 +4,6 @@ import io
 import json
 import os
 import re
-import signal
 
 import pyarrow.parquet as pq
 import pytest
@@ -35,14 +34,11 @@ def test_an_article_that_kills_its_worker_or_exhausts_memory_is_rejected_alone(r
     assert counts == {"read": 300, "processed": 298, "duplicate": 0, "filtered": 0, "rejected": 2}
 
 
-@pytest.mark.parametrize("fault", ["GLUTTON", pytest.param("POISON", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("fault", ["POISON", pytest.param("GLUTTON", marks=pytest.mark.slow)])
 def test_a_small_job_leaves_an_article_that_fails_to_the_pools(tmp_path, fault):
     rows = numbered(5)
     rows[3]["text"] = f"Some {fault}."
-    job = [write_lines(tmp_path / "a.jsonl", rows), "-o", tmp_path / "out"]
-    if fault == "POISON":
-        finish(start(STAND_IN, *job), status=-signal.SIGKILL)
-    finish(start(STAND_IN, *job))
+    finish(start(STAND_IN, write_lines(tmp_path / "a.jsonl", rows), "-o", tmp_path / "out"))
     assert [row["source_id"] for row in tables(tmp_path / "out")["mentions"]] == ["0", "1", "2", "4"]
     assert manifest_of(tmp_path / "out")["counts"]["rejected"] == 1
 

@@ -123,7 +123,7 @@ def test_a_finished_run_is_left_as_it_is(finished, archive):
 def test_a_dry_run_shows_fields_counts_and_plan(archive, records, tmp_path):
     printed = finish(start(REAL, archive, "--output", tmp_path / "out", "--dry-run"))
     counts = f"{len(records) + 3} processed, {len(records) * (COPIES - 1)} duplicate, 1 filtered, 1 rejected"
-    for expected in ("text from 'text', id from 'id'", counts, "notes.txt", "in one process"):
+    for expected in ("text from 'text', id from 'id'", counts, "notes.txt", "without Ray"):
         assert expected in printed
     printed = finish(start(REAL, archive, "--output", tmp_path / "out", "--dry-run", "--workers", 1))
     assert "extract+encode+score: 1 x" in printed
