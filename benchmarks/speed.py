@@ -3,7 +3,6 @@
 It needs an idle machine. The parts are job, api, readers and tools. `--other` adds a model folder to the first.
 """
 
-import os
 import re
 import subprocess
 import sys
@@ -37,15 +36,15 @@ def report(name: str, work: Callable[[], object], texts: Sequence[str] = ()) -> 
     print(f"{name:44}{seconds:8.2f} s{rate}  {own_line[0] if own_line else ''}".rstrip(), flush=True)
 
 
-def command(*arguments: object, **environment: str) -> str:
+def command(*arguments: object) -> str:
     line = [sys.executable, "-m", "ecr", *map(str, arguments)]
-    return subprocess.run(line, check=True, capture_output=True, text=True, env=os.environ | environment).stdout
+    return subprocess.run(line, check=True, capture_output=True, text=True).stdout
 
 
-def run_job(texts: Sequence[str], *options: str, **environment: str) -> str:
+def run_job(texts: Sequence[str], *options: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         WRITERS["jsonl"](source := Path(folder, "archive.jsonl"), texts)
-        return command("run", source, "--output", Path(folder, "out"), "--keep-duplicates", *options, **environment)
+        return command("run", source, "--output", Path(folder, "out"), "--keep-duplicates", *options)
 
 
 def run_dataset(texts: Sequence[str]) -> None:
@@ -60,7 +59,6 @@ def time_jobs(articles: list[str], other: Path | None) -> None:
     report("ecr --help", partial(command, "--help"))
     report("ecr run, 10 articles", partial(run_job, articles[:10]), articles[:10])
     report(f"ecr run, {len(articles):,} articles", partial(run_job, articles), articles)
-    report("ecr run, half of them, on one core", partial(run_job, half, RAY_OVERRIDE_RESOURCES='{"CPU": 1}'), half)
     report(f"ecr run, {len(headlines):,} headlines", partial(run_job, headlines), headlines)
     report("ecr run, accurate, 100 articles", partial(run_job, articles[:100], "--model", "accurate"), articles[:100])
     if other:

@@ -31,11 +31,11 @@ class Measured(NamedTuple):
     note: str = ""
 
 
-def time_ecr(texts: Sequence[str]) -> Measured:
+def time_ecr(texts: Sequence[str], *options: str) -> Measured:
     """The whole job, at the rate after start-up that its summary gives."""
     with _archive(texts) as (source, output):
         command = [sys.executable, "-m", "ecr", "run", str(source), "--output", str(output), "--keep-duplicates"]
-        job, peak = with_peak_memory(partial(subprocess.run, command, capture_output=True, text=True))
+        job, peak = with_peak_memory(partial(subprocess.run, [*command, *options], capture_output=True, text=True))
     if job.returncode or not (line := re.search(r"^Took .* ([\d,]+) words/s.*", job.stdout, re.MULTILINE)):
         raise RuntimeError(f"ecr run gave no rate:\n{job.stdout}{job.stderr}")
     return Measured(Speed(float(line[1].replace(",", "")), len(texts)), peak, line[0])
