@@ -16,9 +16,19 @@ from ecr.errors import UserError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-ModelName = Annotated[str, Option(help="A shipped model's name, or a model folder.")]
-Address = Annotated[str | None, Option(help="A Ray cluster's HOST:PORT, or auto. Default: an embedded Ray.")]
-DataRoot = Annotated[Path, Option(help="The folder that holds the corpora.")]
+
+def _local(path: Path | None) -> Path | None:
+    """A `Path` would take s3://BUCKET for a folder named "s3:"."""
+    if path and path.as_posix().lower().startswith("s3:/"):
+        raise typer.BadParameter("it must be a local path, and cannot be on S3")
+    return path
+
+
+ModelName = Annotated[str, Option(help="fast, accurate, or a folder made by `ecr train`.")]
+Address = Annotated[
+    str | None, Option(help="A cluster's HOST:PORT, or auto. Default: RAY_ADDRESS, or an embedded Ray.")
+]
+DataRoot = Annotated[Path, Option(callback=_local, help="The folder that holds the corpora.")]
 FieldName = Annotated[str | None, Option(help="The name of that field in your records.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, with scores from 0 to 1.")]
 RunFolder = Annotated[str, Argument(help="The output folder of a finished `ecr run`.")]
@@ -44,8 +54,8 @@ def run(
     inputs: Annotated[list[str], Argument(help="Files, folders or patterns, local or on S3.")],
     output: Annotated[str, Option("--output", "-o", help="The folder for the tables, local or on S3.")],
     model: ModelName = "fast",
-    types: Annotated[Path | None, Option(help="A YAML file of your own event types.")] = None,
-    workers: Annotated[int | None, Option(min=1, help="Default: one for each GPU, or else each CPU.")] = None,
+    types: Annotated[Path | None, Option(callback=_local, help="A YAML file of your own event types.")] = None,
+    workers: Annotated[int | None, Option(min=1, help="The most GPUs, or else CPUs, to use. Default: all.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Stop after this many records.")] = None,
     link: Annotated[bool, Option("--link", help="Then link the chains across articles, as `ecr link` does.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the fields, counts and plan, and write nothing.")] = False,
@@ -108,7 +118,7 @@ def run(
 @app.command()
 def link(
     folder: RunFolder,
-    workers: Annotated[int | None, Option(min=1, help="Default: one for each CPU.")] = None,
+    workers: Annotated[int | None, Option(min=1, help="The most CPUs to use. Default: all.")] = None,
     address: Address = None,
     patience: Patience = 20,
 ) -> None:
@@ -124,7 +134,9 @@ def link(
 @app.command()
 def view(
     folder: RunFolder,
-    output: Annotated[Path | None, Option("--output", "-o", help="Default: report.html in the folder.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", callback=_local, help="Default: report.html in the folder.")
+    ] = None,
 ) -> None:
     """Write one self-contained HTML page of a run's events."""
     from ecr.report.page import write_report
@@ -137,7 +149,7 @@ def view(
 def train(
     config: Annotated[Path, Argument(help="A YAML file, such as jobs/configs/fast.yaml.")],
     data: DataRoot,
-    output: Annotated[Path, Option("--output", "-o", help="The model folder to make.")],
+    output: Annotated[Path, Option("--output", "-o", callback=_local, help="The model folder to make.")],
     workers: Annotated[int, Option(min=1, help="Data-parallel workers.")] = 1,
     max_steps: Annotated[int | None, Option(min=1, help="Fit the whole schedule into this many steps.")] = None,
     override: Annotated[list[Path] | None, Option(help="A YAML file whose keys replace the config's.")] = None,
@@ -176,11 +188,11 @@ def evaluate(
     precision: PrecisionName = None,
     given: Annotated[Given, Option(help="How much of each gold mention the model gets.")] = "triggers",
     across: Annotated[bool, Option("--across", help="Link the split as one pool, and score its events.")] = False,
-    write: Annotated[Path | None, Option(help="A folder for the official scorers' keys and responses.")] = None,
+    write: Annotated[Path | None, Option(callback=_local, help="A folder for the official scorers' files.")] = None,
     kbp: Annotated[bool, Option("--kbp", help="Write TBF with types, realis and KBP's document ids.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score a model on a corpus, with gold and with predicted mentions."""
+    """Score a model on a corpus. It runs on gold and on predicted mentions."""
     from ecr.corpora.catalogue import read_corpus, read_events
     from ecr.inference.api import load
     from ecr.linking.linker import linker_for
