@@ -8,9 +8,9 @@ from ecr.archive.layout import parse_part
 from ecr.archive.output import Links, OutputFolder
 from ecr.errors import UserError
 from ecr.linking.journal import Journal, Mapper
+from ecr.linking.kept_linker import linker_of_run
 from ecr.linking.ledger import open_ledger
 from ecr.linking.link import link
-from ecr.linking.linker import linker_for
 from ecr.linking.publish import clean_up, finish_publishing, publish
 from ecr.linking.stored import read_collection
 from ecr.linking.tables import SCHEMAS
@@ -24,7 +24,7 @@ def link_output(output: OutputFolder, scratch: Path, mapper: Mapper = map) -> Li
     finish_publishing(output)
     manifest, earlier = output.manifest, _earlier_links(output)
     if earlier.parts < manifest.parts:
-        linker = linker_for(manifest.model)
+        linker = linker_of_run(output, scratch)
         collection = read_collection(output, earlier.parts, scratch)
         log.info(f"Linking {collection.is_new.sum():,} articles, with {(~collection.is_new).sum():,} linked before")
         key = f"{__version__}-{linker.fingerprint}-{earlier.parts}-{manifest.parts}"

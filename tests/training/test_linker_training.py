@@ -46,7 +46,12 @@ def test_a_trained_linker_learns_its_corpus_and_is_used_with_its_model(data, mon
     assert scores["across_conll_gold"] == 1 > scores["across_conll_predicted"]
     assert {"across_conll_gold_no_singletons", "across_conll_predicted_no_singletons"} <= set(scores)
 
+    own = linker_for(str(folder)).fingerprint
+    assert main(["run", str(EXAMPLES / "articles.jsonl"), "--model", str(folder), "--output", str(data / "out")]) == 0
     (folder / LINKER).write_text("damaged")
+    assert main(["link", str(data / "out"), "--workers", "1"]) == 0
+    assert json.loads((data / "out" / "manifest.json").read_text())["links"]["linker"] == own
+
     assert main(["eval", "jsonl", "--data", str(data), "--model", str(folder), "--across"]) == 2
     assert "is damaged" in capsys.readouterr().err
 
