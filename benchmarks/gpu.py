@@ -102,6 +102,8 @@ def work(files: ModelFiles, device: str, shard: list[Document], seconds: float, 
 
 
 def main(device: str = "cuda", seconds: float = 30, shard: int = 550, processes: int | None = None) -> None:
+    if device != "cpu" and not torch.cuda.is_available():
+        raise SystemExit("Torch finds no GPU here; `--device cpu` runs the same steps without one")
     try:
         files, is_real = read_model("fast"), True
     except UserError:

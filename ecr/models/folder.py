@@ -111,7 +111,8 @@ def read_encoder(source: EncoderSource) -> EncoderFiles:
             with suppress(HFValidationError):
                 path = try_to_load_from_cache(source.name, name, revision=source.revision)
         if not isinstance(path, str | Path) or not Path(path).is_file():
-            raise UserError(f"the encoder {source.name} lacks {name} on this machine; run `ecr download`")
+            advice = "run `ecr download`, or `ecr download MODEL_OR_CONFIG` for your own"
+            raise UserError(f"the encoder {source.name} lacks {name} on this machine; {advice}")
         contents.append(Path(path).read_bytes())
     return EncoderFiles(*contents)
 

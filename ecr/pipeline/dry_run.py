@@ -10,7 +10,7 @@ from ecr.archive.stream import Archive
 from ecr.models.folder import read_model
 from ecr.pipeline.job import Job
 from ecr.pipeline.plan import Devices, plan_pools
-from ecr.pipeline.progress import outcomes, passed_over_line
+from ecr.pipeline.progress import ambiguous_dates_line, counted, outcomes, passed_over_line
 from ecr.pipeline.tasks import ray_on_demand, spread_map
 from ecr.survey.findings import Findings
 from ecr.survey.roster import Roster
@@ -33,10 +33,11 @@ def describe_job(job: Job) -> str:
         plan = _plan(job, tally, connect)
     return "\n".join(
         [
-            f"Would read {len(files):,} files, starting with {str(files[0])!r}.",
+            f"Would read {counted(len(files), 'file')}, starting with {str(files[0])!r}.",
             *passed_over_line(list(map(str, passed_over))),
             f"Fields of the first record: {fields or 'none'}.",
-            f"Would read {tally['read']:,} records: {outcomes(tally)}.",
+            f"Would read {counted(tally['read'], 'record')}: {outcomes(tally)}.",
+            *ambiguous_dates_line(roster.undated_files()),
             f"The model would read about {tally['size']:,} characters.",
             *plan,
         ]

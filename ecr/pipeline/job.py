@@ -17,10 +17,11 @@ from ecr.archive.output import Manifest, OutputFolder
 from ecr.archive.stream import Archive
 from ecr.choices import Pools, Precision
 from ecr.cluster import has_cluster
+from ecr.linking.kept_linker import keep_linker
 from ecr.linking.linker import linker_for
 from ecr.models.folder import ModelFiles, earlier_weights, read_model
 from ecr.pipeline.intake import earlier_first, settled_articles, survey_input
-from ecr.pipeline.progress import Progress
+from ecr.pipeline.progress import Progress, ambiguous_dates_line
 from ecr.pipeline.publisher import publish
 from ecr.pipeline.tasks import ray_on_demand, spread_map
 from ecr.storage.claim import claim
@@ -84,10 +85,13 @@ def run_job(job: Job, progress: Progress) -> Manifest:
         findings = survey_input(archive, segments, output, job.limit, scratch)
         manifest.inputs, manifest.passed_over = list(map(str, archive.files)), list(map(str, passed_over))
         output.begin()
+        keep_linker(output, job.model)
         if manifest.counts["read"] < (stop := min(job.limit or findings.records, findings.records)):
             with closing(Roster(archive, scratch)) as roster:
                 roster.settle(settled_articles(output))
                 roster.draw_up(findings)
+                for line in ambiguous_dates_line(roster.undated_files()):
+                    log.warning(line)
                 _process(job, model, archive, roster, output, progress, stop, connect)
         output.finish()
         if job.link:

@@ -28,7 +28,11 @@ def results_of_lone_worker(
     threads = Devices(usable_cpus(), gpus=0, nodes=1).threads_each(1)
     worker = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs, threads))
     with theirs, patch.dict(os.environ, MALLOC_ENVIRONMENT):
-        worker.start()
+        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # The worker inherits this. The driver ends it.
+        try:
+            worker.start()
+        finally:
+            signal.signal(signal.SIGINT, on_interrupt)
     try:
         with ours, suppress(EOFError, ConnectionError):
             ours.send(assignment)
@@ -43,7 +47,6 @@ def results_of_lone_worker(
 
 
 def _serve(driver: Connection, threads: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The driver gets it too, and ends this process.
     with suppress(EOFError, ConnectionError), surviving_lack_of_memory():
         assignment: Assignment = driver.recv()
         block = driver.recv()

@@ -57,8 +57,8 @@ class Progress:
     def summary(self, manifest: Manifest, output: AnyPath) -> str:
         counts, totals, seconds = manifest.counts, manifest.totals, time.time() - self._started
         lines = [
-            f"Read {counts['read']:,} records: {outcomes(counts)}.",
-            f"Found {totals['mentions']:,} mentions in {totals['chains']:,} chains.",
+            f"Read {counted(counts['read'], 'record')}: {outcomes(counts)}.",
+            f"Found {counted(totals['mentions'], 'mention')} in {counted(totals['chains'], 'chain')}.",
         ]
         if links := manifest.links:
             is_current = links.parts == manifest.parts
@@ -66,10 +66,9 @@ class Progress:
         if counts["rejected"]:
             lines.append(f"See {output / 'rejects'}{self._examples.get('reject', '')}")
         if totals["unread_dates"]:
-            lines.append(
-                f"{totals['unread_dates']:,} dates are ambiguous or unreadable, and are left null"
-                f"{self._examples.get('date', '')}. For dates such as 03/04/2018, give --date-order."
-            )
+            unread = counted(totals["unread_dates"], "ambiguous or unreadable date")
+            advice = "For dates such as 03/04/2018, give --date-order and a new folder."
+            lines.append(f"Left {unread} null{self._examples.get('date', '')}. {advice}")
         lines += passed_over_line(manifest.passed_over)
         if self._ready:
             rate = f"{self.words_per_second:,.0f} words/s ({', '.join(manifest.engines)})"
@@ -83,14 +82,24 @@ def outcomes(counts: Mapping[str, int]) -> str:
 
 def links_line(links: Links) -> str:
     counts = links.counts
-    merged = f" {counts['merged_events']:,} earlier events have merged into others." * bool(counts["merged_events"])
-    shared = f"{counts['events_in_several_stories']:,} are in several stories"
-    return f"Linked {counts['event_chains']:,} chains into {counts['events']:,} events, of which {shared}.{merged}"
+    chains, events = counted(counts["event_chains"], "chain"), counted(counts["events"], "event")
+    merged = f" Merged {counted(counts['merged_events'], 'earlier event')} into others." * bool(counts["merged_events"])
+    return f"Linked {chains} into {events}, {counts['events_in_several_stories']:,} of them in several stories.{merged}"
+
+
+def ambiguous_dates_line(files: Sequence[str]) -> list[str]:
+    advice = "A new run with --date-order reads them."
+    return [f"Dates are ambiguous in {counted(len(files), 'file')}, such as {files[0]!r}. {advice}"] if files else []
 
 
 def passed_over_line(files: Sequence[str]) -> list[str]:
-    return [f"Passed over {len(files):,} other files, such as {files[0]!r}."] if files else []
+    return [f"Passed over {counted(len(files), 'other file')}, such as {files[0]!r}."] if files else []
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _effort(tally: Counter[str]) -> int:
+    """Never zero, though no record reach the model."""
     return tally["size"] + tally["read"]

@@ -82,6 +82,10 @@ class Roster:
             tally.update({status: count, "read": count, "size": size})
         return tally
 
+    def undated_files(self) -> list[str]:
+        """Those with dates that fit more than one order."""
+        return [self._archive.name_of(file) for file, order in self.date_orders.items() if not order]
+
     def place_of(self, number: int) -> Place:
         query = """SELECT file, (SELECT count(*) FROM roster WHERE number < one.number AND file = one.file)
             FROM roster AS one WHERE number = ?"""

@@ -70,7 +70,14 @@ def test_tables_and_manifest(finished, archive, records):
     assert (reject["source_file"], reject["source_position"]) == (str(archive / "a.jsonl"), processed + 2)
     assert {str(file.relative_to(folder)) for file in folder.rglob("*.[pj]*")} == {*manifest["files"], "manifest.json"}
     assert all(pq.read_schema(folder / file) == SCHEMAS[file.split("/")[0]] for file in manifest["files"])
-    for expected in ("1 filtered, 1 rejected", "not valid JSON", "'03/04/2018'", "notes.txt", "words/s"):
+    for expected in (
+        "1 filtered, 1 rejected",
+        "not valid JSON",
+        "'03/04/2018'",
+        "--date-order",
+        "notes.txt",
+        "words/s",
+    ):
         assert expected in printed
     assert "Traceback" not in printed
 
@@ -123,7 +130,7 @@ def test_a_finished_run_is_left_as_it_is(finished, archive):
 def test_a_dry_run_shows_fields_counts_and_plan(archive, records, tmp_path):
     printed = finish(start(REAL, archive, "--output", tmp_path / "out", "--dry-run"))
     counts = f"{len(records) + 3} processed, {len(records) * (COPIES - 1)} duplicate, 1 filtered, 1 rejected"
-    for expected in ("text from 'text', id from 'id'", counts, "notes.txt", "without Ray"):
+    for expected in ("text from 'text', id from 'id'", counts, "notes.txt", "--date-order", "without Ray"):
         assert expected in printed
     printed = finish(start(REAL, archive, "--output", tmp_path / "out", "--dry-run", "--workers", 1))
     assert "extract+encode+score: 1 x" in printed
