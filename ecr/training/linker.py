@@ -12,6 +12,7 @@ from torch import nn
 from ecr.choices import Precision
 from ecr.corpora.catalogue import read_events
 from ecr.document import MentionLabel
+from ecr.errors import UserError
 from ecr.inference.engine import Engine
 from ecr.linking.blocks import find_candidates
 from ecr.linking.corpus import ResolvedCorpus
@@ -37,6 +38,8 @@ def train_linker_of(model: Path, data: Path, names: Sequence[str] | None, precis
         gold = [replace(d, mentions=tuple(MentionLabel(m.start, m.end) for m in d.mentions or ())) for d in documents]
         for shown in gold, [replace(document, mentions=None) for document in documents]:
             resolved.append(ResolvedCorpus.of(documents, list(engine.batches(shown))))
+            if resolved[-1].vectors is None:
+                raise UserError(f"{model} gives no vectors, so it needs no linker; `ecr link` goes by its words alone")
     train_linker(resolved, files.card.weights_sha256).save(model)
     return model / LINKER
 

@@ -204,6 +204,14 @@ def test_its_folder_is_of_a_later_format_and_takes_no_own_types(folder):
         ecr.load(folder, types={"Fire": "Something burns."})
 
 
+def test_it_has_no_vectors_to_train_a_linker_on(folder, tmp_path, capsys):
+    (tmp_path / "jsonl").mkdir()
+    line = json.dumps({"text": TEXT, "mentions": [{"start": 2, "end": 6, "chain": "fire"}]})
+    (tmp_path / "jsonl" / "train.jsonl").write_text(f"{line}\n{line}")
+    assert main(["train-linker", str(folder), "--data", str(tmp_path), "--corpus", "jsonl"]) == 2
+    assert "gives no vectors" in capsys.readouterr().err
+
+
 def test_fine_tuning_keeps_the_tagger(folder, taught, tmp_path):
     keys = {"start_from": str(folder), "licence": "", "train": [{"corpus": "invented"}], "epochs": 1}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(keys))
