@@ -10,7 +10,7 @@ from ecr.inference.results import Article, Mention
 
 
 def taught(documents: Sequence[Document], teacher: Engine) -> list[Document]:
-    articles = teacher.resolve(Document(document.id, document.text) for document in documents)
+    articles = teacher.resolve(replace(document, mentions=None, judged=()) for document in documents)
     return [completed(document, article) for document, article in zip(documents, articles, strict=True)]
 
 

@@ -19,6 +19,13 @@ def test_raw_text_gets_all_of_the_teachers_labels(model):
     assert document.judged == ((0, len(TEXT)),)
 
 
+def test_the_teacher_sees_the_genre_but_no_label(model, monkeypatch):
+    seen, resolve = [], model.engine.resolve
+    monkeypatch.setattr(model.engine, "resolve", lambda documents: seen.extend(documents) or resolve(seen))
+    taught([Document("a", TEXT, (MentionLabel(7, 15),), ((0, 32),), genre="forum")], model.engine)
+    assert seen == [Document("a", TEXT, genre="forum")]
+
+
 def test_the_corpus_has_the_last_word(model):
     own = MentionLabel(7, 15, arguments=(), chain="own"), MentionLabel(25, 31, type="Life.Marry")
     [document] = taught([Document("", TEXT, own, judged=((0, 32), (55, 61)))], model.engine)
