@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Bools = NDArray[np.bool_]
 Item = TypeVar("Item")
 
 
@@ -22,6 +23,11 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)
 
 
+def covered(count: int, spans: Ints) -> Bools:
+    """Whether each of `count` places lies in some row of start and stop."""
+    return np.isin(np.arange(count), ranges(spans[:, 0], spans[:, 1] - spans[:, 0]))
+
+
 def row_of(bounds: Ints, positions: Ints) -> Ints:
     return np.searchsorted(bounds, positions, side="right") - 1
 
@@ -34,6 +40,15 @@ def excerpts(text: str, spans: Ints) -> list[str]:
 def first_of_run(values: Ints) -> Ints:
     """For each of some sorted values, the place of the first that equals it."""
     return np.searchsorted(values, values)
+
+
+def ranks_within(groups: Ints) -> Ints:
+    """For each row, how many earlier rows are of its group. Groups are numbered from 0."""
+    counts = np.bincount(groups)
+    order = np.argsort(groups.astype(np.min_scalar_type(len(counts))), kind="stable")  # Small types sort faster.
+    ranks = np.empty(len(groups), np.int64)
+    ranks[order] = np.arange(len(groups)) - np.repeat(bounds_of(counts)[:-1], counts)
+    return ranks
 
 
 def under_budget(

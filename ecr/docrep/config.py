@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
-from ecr.event_types import ACE_SUBTYPES, NO_TYPE
+from ecr.event_types import ACE_SUBTYPES
 from ecr.models.config import BaseConfig
 from ecr.settings import Settings
 from ecr.text.pieces import LONGEST_WORD
@@ -73,10 +73,6 @@ class DocrepConfig(BaseConfig):
     """Of the word and sentence networks."""
     dropout: float = Field(0.2, ge=0, lt=1)
     thresholds: Thresholds = Thresholds()
-
-    @property
-    def type_labels(self) -> tuple[str, ...]:
-        return NO_TYPE, *self.types
 
 
 class LossWeights(Settings):

@@ -16,6 +16,7 @@ from ecr.docrep.tagger import tag
 from ecr.docrep.tokens import Tokens
 from ecr.docrep.words import Words
 from ecr.document import GENRES, REALIS, Document
+from ecr.event_types import type_labels
 from ecr.models.base import BaseNetwork
 from ecr.models.classifier import Classifier
 from ecr.models.folder import EncoderFiles
@@ -43,9 +44,11 @@ def genres_of(documents: Sequence[Document]) -> Ints:
 
 
 class DocrepNetwork(BaseNetwork):
+    config: DocrepConfig
+
     def __init__(self, config: DocrepConfig, encoder: EncoderFiles, fixed: Mapping[str, Tensor]) -> None:
         super().__init__(fixed)
-        self.config = config
+        self.config, self.type_labels = config, type_labels(config.types)
         self.tokenizer = Tokenizer(encoder.tokenizer.decode(), config.window)
         self.dropout = nn.Dropout(config.dropout)
         self.tokens = Tokens(config, encoder, fixed)
@@ -64,7 +67,7 @@ class DocrepNetwork(BaseNetwork):
         self.span_parts, self.span_width = nn.Linear(size, 3 * width), nn.Linear(features, width)
         self.span_score = self._upper_layers(-_RARITY)
         self.span_size = 3 * size + features
-        self.typer = Classifier(self.span_size, width, len(config.type_labels), config.dropout)
+        self.typer = Classifier(self.span_size, width, len(self.type_labels), config.dropout)
         self.realis = Classifier(self.span_size, width, len(REALIS), config.dropout)
 
         self.pair = PairLayer(self.span_size, width)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -16,14 +14,12 @@ from ecr.docrep.network import DocrepNetwork, genres_of
 from ecr.docrep.spans import antecedent_pairs, best_spans
 from ecr.docrep.words import Words, section_bounds
 from ecr.document import REALIS
-from ecr.models.antecedents import antecedent_loss
-from ecr.models.classifier import UNLABELLED, label_loss
+from ecr.models.antecedents import antecedent_loss_of_pairs
+from ecr.models.classifier import class_numbers, label_loss
 from ecr.models.labels import given_mentions, locate_spans, number_names
 from ecr.models.tensors import beside, take, to_host
-from ecr.ragged import Ints, bounds_of, ranges, row_of
+from ecr.ragged import Bools, Ints, bounds_of, covered, ranges, row_of
 from ecr.training.batches import Example
-
-Bools = NDArray[np.bool_]
 
 
 class DocrepObjective(nn.Module):
@@ -41,7 +37,7 @@ class DocrepObjective(nn.Module):
         words = Words.of(pieces, section_bounds(pieces))
         labels, triggers = given_mentions(pieces, documents)
         gold = words.clipped(triggers.words)
-        is_judged = _covered(words, locate_spans(pieces, (document.judged for document in documents)).words)
+        is_judged = covered(len(words), locate_spans(pieces, (document.judged for document in documents)).words)
         chains = number_names(
             f"{a}/{m.chain}" if m.chain else None for a, m in zip(triggers.article, labels, strict=True)
         )
@@ -60,8 +56,8 @@ class DocrepObjective(nn.Module):
             "triggers": functional.binary_cross_entropy_with_logits(
                 scores, beside(scores, is_gold).float(), beside(scores, is_taught).float(), reduction="sum"
             ),
-            "types": label_loss(take(types, places), _numbers([m.type for m in labels], self.config.type_labels)),
-            "realis": label_loss(take(realis, places), _numbers([m.realis for m in labels], REALIS)),
+            "types": label_loss(take(types, places), class_numbers([m.type for m in labels], network.type_labels)),
+            "realis": label_loss(take(realis, places), class_numbers([m.realis for m in labels], REALIS)),
         }
 
         article = row_of(pieces.article_bounds, pieces.word_bounds[spans[kept, 0]])
@@ -73,7 +69,7 @@ class DocrepObjective(nn.Module):
             take(vectors, known), take(scores, kept[known]), traits[known], article[known], chain[known]
         )
         if reading.summary:
-            losses |= attention_losses(reading.summary, words, _covered(words, gold), is_judged)
+            losses |= attention_losses(reading.summary, words, covered(len(words), gold), is_judged)
         if network.crf:
             is_allowed = allowed_labels(gold, chains, is_judged)
             losses["crf"] = network.crf.loss(network.emissions(reading.states), words.sentence_bounds, is_allowed)
@@ -83,11 +79,8 @@ class DocrepObjective(nn.Module):
         """Chain 0 is that of the spans that are no mention."""
         later, earlier = antecedent_pairs(article, np.arange(len(article)), self.config.antecedents)
         pairs = take(scores, later) + take(scores, earlier) + self.network.pair_scores(vectors, traits, later, earlier)
-        cells = beside(pairs, later), beside(pairs, later - earlier - 1)
-        table = pairs.new_full((len(article), self.config.antecedents), -torch.inf).index_put(cells, pairs)
-        is_gold = torch.zeros_like(table, dtype=torch.bool)
-        is_gold[cells] = beside(pairs, (chain[later] == chain[earlier]) & (chain[later] > 0))
-        return antecedent_loss(table, is_gold)
+        is_gold, shape = (chain[later] == chain[earlier]) & (chain[later] > 0), (len(article), self.config.antecedents)
+        return antecedent_loss_of_pairs(pairs, is_gold, (later, later - earlier - 1), shape)
 
 
 def attention_losses(summary: Summary, words: Words, is_trigger: Bools, is_judged: Bools) -> dict[str, Tensor]:
@@ -114,11 +107,3 @@ def allowed_labels(gold: Ints, chains: Ints, is_judged: Bools) -> Bools:
     is_allowed[first] = False
     is_allowed[first[:, None], BEGIN] = kinds
     return is_allowed
-
-
-def _covered(words: Words, spans: Ints) -> Bools:
-    return np.isin(np.arange(len(words)), ranges(spans[:, 0], spans[:, 1] - spans[:, 0]))
-
-
-def _numbers(names: Sequence[str | None], known: Sequence[str]) -> Ints:
-    return np.array([known.index(name) if name in known else UNLABELLED for name in names], np.int64)

@@ -72,7 +72,7 @@ class DocrepStages:
         characters[is_given] = given.characters[found.given[is_given]]
         triggers = pieces.locate(characters)
         given_types = [None if place == _NOT_GIVEN else labels[place].type or None for place in found.given.tolist()]
-        learned = [self.network.config.type_labels[number] for number in found.traits[:, 1].tolist()]
+        learned = [self.network.type_labels[number] for number in found.traits[:, 1].tolist()]
         mentions = Mentions(
             text_starts=pieces.text_starts,
             triggers=triggers,

@@ -13,6 +13,7 @@ from ecr.document import Document
 from ecr.inference.resolved import Resolved
 from ecr.inference.results import Article
 from ecr.kinds import kind_of
+from ecr.models.base import BaseNetwork
 from ecr.models.folder import ModelFiles
 from ecr.models.precision import fastest_precision, tune
 from ecr.models.tensors import in_halves_if_need_be
@@ -26,7 +27,7 @@ _GPU_BATCHES_AT_ONCE = 2
 class Stages(Protocol):
     """What a kind of model does to one batch. A stage's result holds no tensor, so it can pass between processes."""
 
-    network: Any
+    network: BaseNetwork
 
     @property
     def batch_characters(self) -> int: ...
@@ -40,7 +41,8 @@ class Engine:
         """By default, on a GPU if there is one, and in the precision that is fastest there."""
         self.device = torch.device(device or ("cuda" if torch.cuda.is_available() and precision != "int8" else "cpu"))
         self.precision = precision or fastest_precision(self.device)
-        network = tune(load_network(files), self.device, self.precision)
+        network = load_network(files)
+        tune(network, self.device, self.precision)
         self.stages: Stages = kind_of(files.card.config).load("stages")(network, files)
 
     @property
@@ -48,7 +50,7 @@ class Engine:
         return self.stages.network
 
     @network.setter
-    def network(self, network: Any) -> None:
+    def network(self, network: BaseNetwork) -> None:
         self.stages.network = network
 
     @property

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from ecr.corpora.model_labelled import read_invented
-from ecr.event_types import NO_TYPE
+from ecr.event_types import type_labels
 from ecr.inference.triggers import Reading, find_triggers
 from ecr.models.core import LONGEST_SLOT
 from ecr.models.network import Network
@@ -42,7 +42,7 @@ class TypeMatcher:
         """A type that the model has learned keeps the model's own verdict."""
         scores = np.pad((self._likeness(reading) - self._median) / self._spread, [(0, 0), (1, 0)])
         scores[:, 0] = _THRESHOLD
-        matched = np.array([NO_TYPE, *self._names])[scores.argmax(1)].tolist()
+        matched = np.array(type_labels(self._names))[scores.argmax(1)].tolist()
         return [ours if ours in self._learned else theirs for ours, theirs in zip(predicted, matched, strict=True)]
 
     def _likeness(self, reading: Reading) -> _Matrix:

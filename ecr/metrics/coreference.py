@@ -12,8 +12,6 @@ from scipy.sparse import coo_array
 from ecr.metrics.matching import best_matching_weight
 from ecr.metrics.scores import Score, Scores
 
-__all__ = ["Chains", "Counts", "Score", "Scores", "count_chains", "score_chains", "score_counts", "without_singletons"]
-
 # Mention to chain id. `Mapping` is invariant in its key, so `Hashable` there would turn away a `dict[str, int]`.
 Chains = Mapping[Any, Hashable]
 _Mention = TypeVar("_Mention")

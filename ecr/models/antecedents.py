@@ -5,7 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ecr.ragged import Floats, Ints
+from ecr.models.tensors import beside
+from ecr.ragged import Bools, Floats, Ints
 
 
 def antecedent_loss(scores: Tensor, is_gold: Tensor) -> Tensor:
@@ -18,6 +19,16 @@ def antecedent_loss(scores: Tensor, is_gold: Tensor) -> Tensor:
     is_gold = torch.cat([~is_gold.any(1, keepdim=True), is_gold], dim=1)
     scores = functional.pad(scores, (1, 0))
     return (scores.logsumexp(1) - scores.masked_fill(~is_gold, -torch.inf).logsumexp(1)).sum()
+
+
+def antecedent_loss_of_pairs(
+    scores: Tensor, is_gold: Bools, cells: tuple[Ints, Ints], shape: tuple[int, int]
+) -> Tensor:
+    """The same of a list of pairs. `cells` holds the row and the column of each, in a table of that shape."""
+    is_gold_cell = np.zeros(shape, bool)
+    is_gold_cell[cells] = is_gold
+    table = scores.new_full(shape, -torch.inf).index_put(tuple(beside(scores, places) for places in cells), scores)
+    return antecedent_loss(table, beside(scores, is_gold_cell))
 
 
 def decode_chains(later: Ints, earlier: Ints, scores: Floats, given_type: Ints) -> Ints:

@@ -1,11 +1,17 @@
-"""What the trainer and the weights file need of any kind of network."""
+"""What the trainer, the engine and the weights file need of any kind of network."""
 
 from collections.abc import Mapping
 
 from torch import Tensor, nn
 
+from ecr.models.config import BaseConfig
+from ecr.text.pieces import Tokenizer
+
 
 class BaseNetwork(nn.Module):
+    config: BaseConfig
+    tokenizer: Tokenizer
+
     def __init__(self, fixed: Mapping[str, Tensor] | None = None) -> None:
         super().__init__()
         self.fixed = dict(fixed or {})

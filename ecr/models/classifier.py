@@ -1,5 +1,8 @@
 """What the heads share: a small classifier, and its loss."""
 
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -22,6 +25,11 @@ class Classifier(nn.Module):
         """In training, `dialect` takes up the conventions in which a corpus differs from ours."""
         logits: Tensor = self.output(self.dropout(functional.gelu(self.hidden(x) + dialect)))
         return logits.float()
+
+
+def class_numbers(names: Iterable[str | None], classes: Sequence[str]) -> Ints:
+    """A name that is none of the classes teaches nothing."""
+    return np.array([classes.index(name) if name in classes else UNLABELLED for name in names], np.int64)
 
 
 def label_loss(logits: Tensor, labels: Ints) -> Tensor:

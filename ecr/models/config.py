@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from ecr.event_types import ACE_SUBTYPES, NO_TYPE
+from ecr.event_types import ACE_SUBTYPES
 from ecr.kinds import DEFAULT_KIND
 from ecr.settings import Settings, optional
 from ecr.text.pieces import LONGEST_WORD
@@ -76,10 +76,6 @@ class ModelConfig(BaseConfig):
     resolver: ResolverParts = optional(ResolverParts())
     types: tuple[str, ...] = optional(ACE_SUBTYPES)
     """Those that the model learns."""
-
-    @property
-    def type_labels(self) -> tuple[str, ...]:
-        return NO_TYPE, *self.types
 
     @property
     def most_candidates(self) -> int:

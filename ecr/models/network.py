@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from torch import Tensor
 
+from ecr.event_types import type_labels
 from ecr.models.arguments import ArgumentFinder
 from ecr.models.base import BaseNetwork
 from ecr.models.classifier import Classifier
@@ -21,16 +22,18 @@ from ecr.text.pieces import Tokenizer
 
 
 class Network(BaseNetwork):
+    config: ModelConfig
+
     def __init__(self, config: ModelConfig, encoder: EncoderFiles, fixed: Mapping[str, Tensor] | None = None) -> None:
         super().__init__(fixed)
-        self.config = config
+        self.config, self.type_labels = config, type_labels(config.types)
         self.tokenizer = Tokenizer(encoder.tokenizer.decode(), config.window)
         self.encoder = Encoder(encoder, (self.tokenizer.opener, self.tokenizer.closer), config.encoder_dropout)
         if config.adapters:
             self.encoder.adapt(config.adapters)
         size, width, dropout = self.encoder.size, config.width, config.dropout
         self.tagger = Classifier(size, width, 3, dropout)
-        self.typer = Classifier(size, width, len(config.type_labels), dropout)
+        self.typer = Classifier(size, width, len(self.type_labels), dropout)
         self.arguments = ArgumentFinder(size, width, dropout)
         self.cheap_scorer = (
             CheapScorer(size, width, config.lookback, dropout)
@@ -47,7 +50,7 @@ class Network(BaseNetwork):
     def predict_types(self, context: Tensor) -> list[str]:
         logits = self.typer(context)
         logits[:, 0] -= self.config.thresholds.no_type
-        return [self.config.type_labels[number] for number in to_host(logits.argmax(1)).astype(int).tolist()]
+        return [self.type_labels[number] for number in to_host(logits.argmax(1)).astype(int).tolist()]
 
     def barring_types(self, given: Sequence[str | None], believed: Sequence[str | None]) -> Ints:
         """Numbers for the types that keep mentions apart: those that a user gave or, as in the paper, all."""

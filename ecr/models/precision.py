@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +12,7 @@ from torch.nn import functional
 from ecr.choices import Precision
 from ecr.errors import UserError
 from ecr.models.adapters import merge_adapters
+from ecr.models.base import BaseNetwork
 from ecr.models.encoder import Encoder, Layer
 from ecr.models.int8 import Int8Layer, Int8Linear, cpu_has, has_int8
 from ecr.models.modules import replace_parts
@@ -63,7 +64,7 @@ def trains_in_bf16(device: torch.device) -> bool:
     return fastest_precision(device) == "bf16" or (device.type == "cpu" and cpu_has("avx512_bf16"))
 
 
-def tune(network: Any, device: torch.device, precision: Precision) -> Any:
+def tune(network: BaseNetwork, device: torch.device, precision: Precision) -> None:
     """Changes a network of any kind in place, for inference only."""
     if precision not in get_args(Precision):
         raise UserError(f"no precision {precision}; choose from {', '.join(get_args(Precision))}")
@@ -79,7 +80,7 @@ def tune(network: Any, device: torch.device, precision: Precision) -> Any:
         if precision == "int8":
             replace_parts(encoder, Layer, partial(Int8Layer, samples=_sample_inputs(encoder, network.tokenizer)))
     if device.type == "cuda":
-        return network
+        return
 
     def tuned(linear: nn.Linear) -> nn.Module:
         if min(linear.weight.shape) < NARROW:
@@ -87,7 +88,6 @@ def tune(network: Any, device: torch.device, precision: Precision) -> Any:
         return Int8Linear(linear) if precision == "int8" else TiledLinear(linear, dtype)
 
     replace_parts(network, nn.Linear, tuned)
-    return network
 
 
 def _sample_inputs(encoder: Encoder, tokenizer: Tokenizer) -> dict[nn.Module, Tensor]:

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from ecr.models.classifier import UNLABELLED
 from ecr.models.tensors import to_host
-from ecr.ragged import Floats, Ints, ranges
+from ecr.ragged import Floats, Ints, covered
 from ecr.text.pieces import Pieces, Spans
 
 _OUTSIDE, _BEGIN, _INSIDE = range(3)
@@ -13,10 +13,10 @@ _OUTSIDE, _BEGIN, _INSIDE = range(3)
 
 def gold_tags(pieces: Pieces, triggers: Spans, judged: Spans) -> Ints:
     """Each word's tag. Words outside `judged` have none."""
-    tags = np.full(len(pieces.word_bounds) - 1, _OUTSIDE)
-    tags[_words_in(triggers)] = _INSIDE
+    count = len(pieces.word_bounds) - 1
+    tags = np.where(covered(count, triggers.words), _INSIDE, _OUTSIDE)
     tags[triggers.words[:, 0]] = _BEGIN
-    return np.where(np.isin(np.arange(len(tags)), _words_in(judged)), tags, UNLABELLED)
+    return np.where(covered(count, judged.words), tags, UNLABELLED)
 
 
 def decode_triggers(logits: Tensor, pieces: Pieces, threshold: float) -> tuple[Ints, Floats]:
@@ -31,7 +31,3 @@ def decode_triggers(logits: Tensor, pieces: Pieces, threshold: float) -> tuple[I
     characters = pieces.characters_of(np.stack([first, stop], axis=1))
     has_word = np.array([any(map(str.isalnum, pieces.text[start:end])) for start, end in characters.tolist()], bool)
     return characters[has_word], scores[first][has_word]
-
-
-def _words_in(spans: Spans) -> Ints:
-    return ranges(spans.words[:, 0], spans.words[:, 1] - spans.words[:, 0])

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ecr.kinds import kind_of
+from ecr.models.base import BaseNetwork
 from ecr.models.config import BaseConfig
 from ecr.models.folder import EncoderFiles, ModelFiles
 
@@ -20,7 +21,7 @@ def quantize_rows(matrix: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
     return (matrix / scale).round().to(torch.int8), scale
 
 
-def pack_weights(network: Any, encoder: EncoderFiles) -> bytes:
+def pack_weights(network: BaseNetwork, encoder: EncoderFiles) -> bytes:
     base = _untrained(network.config, encoder, network.fixed).pretrained()
     stored = {_FIXED + name: tensor for name, tensor in network.fixed.items()}
     for name, weight in network.learned().items():
@@ -41,6 +42,6 @@ def load_network(files: ModelFiles) -> Any:
     return network.eval()
 
 
-def _untrained(config: BaseConfig, encoder: EncoderFiles, fixed: Mapping[str, Tensor]) -> Any:
+def _untrained(config: BaseConfig, encoder: EncoderFiles, fixed: Mapping[str, Tensor]) -> BaseNetwork:
     with torch.random.fork_rng(devices=[]):  # Leaves the caller's random numbers alone.
         return kind_of(config).load("network")(config, encoder, fixed)

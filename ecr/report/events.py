@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ecr.archive.finished import Part, Run, read_table
 from ecr.linking.tables import SCHEMAS
-from ecr.ragged import Ints, bounds_of
+from ecr.ragged import Ints, ranks_within
 from ecr.report.gathering import Fold, read_ahead
 from ecr.storage.paths import AnyPath
 
@@ -50,15 +50,6 @@ def select_events(run: Run) -> Selection:
         numbers = np.arange(len(events))
         links = pa.table([numbers, np.ones(len(events)), events["event_id"], events["article_id"]], schema=_LINKS)
     return Selection(events.select(_EVENTS.names), links, days.result())
-
-
-def ranks_within(groups: Ints) -> Ints:
-    """For each row, how many earlier rows are of its group. Groups are numbered from 0."""
-    counts = np.bincount(groups)
-    order = np.argsort(groups.astype(np.min_scalar_type(len(counts))), kind="stable")  # Small types sort faster.
-    ranks = np.empty(len(groups), np.int64)
-    ranks[order] = np.arange(len(groups)) - np.repeat(bounds_of(counts)[:-1], counts)
-    return ranks
 
 
 def _sizes(events: pa.Table) -> Ints:

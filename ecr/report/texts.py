@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from ecr.archive.finished import Run, read_table
 from ecr.inference.results import Argument, Article, Mention
+from ecr.ragged import ranks_within
 from ecr.report.article import article_body
-from ecr.report.events import ranks_within
 from ecr.report.gathering import read_ahead
 from ecr.report.markup import clipped
 from ecr.report.reports import Report

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from ecr.document import ROLES, MentionLabel
-from ecr.models.antecedents import antecedent_loss
+from ecr.models.antecedents import antecedent_loss, antecedent_loss_of_pairs
 from ecr.models.arguments import Arguments, argument_loss, choose_spans, decode_arguments
-from ecr.models.classifier import UNLABELLED, label_loss
+from ecr.models.classifier import class_numbers, label_loss
 from ecr.models.clues import Clues
 from ecr.models.core import LONGEST_SLOT, core_sentences
 from ecr.models.labels import given_arguments, given_mentions, locate_spans, number_names
@@ -18,7 +18,7 @@ from ecr.models.network import Network
 from ecr.models.shortlist import Tile, best_candidates
 from ecr.models.tensors import beside, mean_of_spans, take
 from ecr.models.triggers import gold_tags
-from ecr.ragged import Ints, row_of
+from ecr.ragged import Bools, Ints, ranks_within, row_of
 from ecr.text.pieces import Pieces, Spans
 from ecr.training.batches import Example
 from ecr.training.config import TrainingConfig
@@ -40,7 +40,6 @@ class Objective(nn.Module):
     def __init__(self, network: Network, config: TrainingConfig) -> None:
         super().__init__()
         self.network, self.config = network, config
-        self.type_numbers: dict[str | None, int] = {name: n for n, name in enumerate(config.model.type_labels)}
         self.trigger_dialects = Dialects(config, "triggers", config.model.width)
         self.argument_dialects = Dialects(config, "arguments", 2 * config.model.width)
 
@@ -61,7 +60,7 @@ class Objective(nn.Module):
 
         dialects = self.trigger_dialects(sources[row_of(pieces.article_bounds, pieces.word_bounds[:-1])])
         tags = gold_tags(pieces, triggers, locate_spans(pieces, (document.judged for document in documents)))
-        types = np.array([self.type_numbers.get(label.type, UNLABELLED) for label in labels], dtype=np.int64)
+        types = class_numbers([label.type for label in labels], network.type_labels)
         keys = network.arguments.keys(words)
         pointers = network.arguments(keys, context, triggers, pieces, self.argument_dialects(sources[triggers.article]))
         gold_arguments = given_arguments(pieces, labels, triggers)
@@ -93,12 +92,9 @@ class Objective(nn.Module):
         i, j = np.searchsorted(members, [later, earlier])
         core = network.encode_cores(core_sentences(pieces, triggers, arguments, members))
         scores = network.pair_scorer(core, take(context, members), i, j, clues.features(later, earlier))
-
-        cells = beside(scores, i), beside(scores, np.arange(len(i)) - np.searchsorted(i, i))
-        table = scores.new_full((len(members), network.config.most_candidates), -torch.inf).index_put(cells, scores)
-        is_gold = torch.zeros_like(table, dtype=torch.bool)
-        is_gold[cells] = beside(scores, chains[later] == chains[earlier])
-        return {"cheap_pairs": torch.stack(cheap).sum(), "pairs": antecedent_loss(table, is_gold)}
+        shape = len(members), network.config.most_candidates
+        full = antecedent_loss_of_pairs(scores, chains[later] == chains[earlier], (i, ranks_within(i)), shape)
+        return {"cheap_pairs": torch.stack(cheap).sum(), "pairs": full}
 
     def _hardest_pairs(self, tile: Tile) -> Ints:
         """Chosen by rank and not by score, so that wrong pairs remain once the cheap score knows the data."""
@@ -112,6 +108,6 @@ class Objective(nn.Module):
         return np.where(is_replaced, ids[torch.randperm(len(ids)).numpy()], ids)
 
 
-def _known_roles(labels: Sequence[MentionLabel]) -> np.ndarray:
+def _known_roles(labels: Sequence[MentionLabel]) -> Bools:
     known = [label.arguments is not None and role not in label.unknown_roles for label in labels for role in ROLES]
     return np.array(known, dtype=bool).reshape(-1, len(ROLES))
