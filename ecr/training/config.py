@@ -57,6 +57,10 @@ class BaseTraining(Settings):
     checkpoint_steps: PositiveInt = 500
     seed: int = Field(0, ge=0)
 
+    def on_card(self, steps: int) -> dict[str, Any]:
+        """What a model's card says of its training."""
+        return self.model_dump(mode="json", exclude={"model", "licence"}) | {"steps": steps}
+
 
 class TrainingConfig(BaseTraining):
     """The gated resolver's."""

@@ -69,7 +69,6 @@ class Trainer:
     def export(self) -> ModelFiles:
         """The model as it would ship. Its dev scores are those of the stored weights on the tuned path."""
         config, device = self.job.config, self.accelerator.device
-        training = config.model_dump(mode="json", exclude={"model", "licence"}) | {"steps": self.step}
         weights = pack_weights(self.objective.network, self.job.encoder)
         digest = hashlib.sha256(weights).hexdigest()
         card = ModelCard(
@@ -77,7 +76,7 @@ class Trainer:
             config=config.model,
             weights_sha256=digest,
             licence=config.licence,
-            training=training,
+            training=config.on_card(self.step),
         )
         files = ModelFiles(card, weights, self.job.encoder)
         engine = Engine(files, str(device))

@@ -119,7 +119,7 @@ def test_training_learns_and_the_stored_model_is_the_trained_one(job):
 def test_the_shipped_config_made_the_shipped_model(name):
     config, card = read_training_config(CONFIGS / f"{name}.yaml"), read_card(name)
     assert config.model == card.config
-    assert config.model_dump(mode="json", exclude={"model", "licence"}).items() <= card.training.items()
+    assert config.on_card(card.training["steps"]) == card.training
 
 
 def test_any_change_of_a_label_changes_the_recipe(job):
