@@ -48,7 +48,7 @@ def main(
         """Ablations differ only in the network, so they share their corpora and whatever is prepared."""
         if model != FULL and model in plan.variants:
             return job_of(FULL)
-        return replace(TrainingJob.read(configs[model], root), dev={}).with_teachers_labels()
+        return TrainingJob.read(configs[model].model_copy(update={"dev": ()}), root).with_teachers_labels()
 
     with tempfile.TemporaryDirectory() as scratch:
         left = []
