@@ -15,7 +15,7 @@ from ecr.inference.results import Article
 from ecr.kinds import kind_of
 from ecr.models.base import BaseNetwork
 from ecr.models.folder import ModelFiles
-from ecr.models.precision import fastest_precision, tune
+from ecr.models.precision import available_device, fastest_precision, tune
 from ecr.models.tensors import in_halves_if_need_be
 from ecr.models.weights import load_network
 from ecr.ordered import on_threads
@@ -39,7 +39,8 @@ class Stages(Protocol):
 class Engine:
     def __init__(self, files: ModelFiles, device: str | None = None, precision: Precision | None = None) -> None:
         """By default, on a GPU if there is one, and in the precision that is fastest there."""
-        self.device = torch.device(device or ("cuda" if torch.cuda.is_available() and precision != "int8" else "cpu"))
+        default = "cuda" if torch.cuda.is_available() and precision != "int8" else "cpu"
+        self.device = available_device(str(device or default))
         self.precision = precision or fastest_precision(self.device)
         network = load_network(files)
         tune(network, self.device, self.precision)

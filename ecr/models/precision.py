@@ -54,6 +54,13 @@ class NarrowLinear(nn.Module):
         return functional.linear(x.double(), self.weight.double(), self.bias.double()).float()
 
 
+def available_device(name: str) -> torch.device:
+    cards = [f"cuda:{number}" for number in range(torch.cuda.device_count())] if torch.cuda.is_available() else []
+    if name not in ["cpu", *cards, *["cuda"] * bool(cards)]:
+        raise UserError(f"the device {name} is not available; choose cpu, or cuda on a machine that has it")
+    return torch.device(name)
+
+
 def fastest_precision(device: torch.device) -> Precision:
     if device.type == "cuda" and torch.cuda.is_available():
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32"
@@ -68,8 +75,6 @@ def tune(network: BaseNetwork, device: torch.device, precision: Precision) -> No
     """Changes a network of any kind in place, for inference only."""
     if precision not in get_args(Precision):
         raise UserError(f"no precision {precision}; choose from {', '.join(get_args(Precision))}")
-    if device.type != "cpu" and not (device.type == "cuda" and torch.cuda.is_available()):
-        raise UserError(f"the device {device} is not available; choose cpu, or cuda on a machine that has it")
     if precision == "int8" and not (device.type == "cpu" and has_int8()):
         raise UserError("int8 needs an x86 CPU with AVX2; choose another precision")
     dtype = torch.bfloat16 if precision == "bf16" else torch.float32

@@ -115,7 +115,9 @@ def test_mentions_as_pandas_gives_them(model):
     assert [len(article.mentions) for article in model.resolve(texts)] == [1, 2]
 
 
-@pytest.mark.parametrize("options", [{"precision": "fp16"}, {"device": "meta"}])
+@pytest.mark.parametrize(
+    "options", [{"precision": "fp16"}, {"device": "meta"}, {"device": "gpu"}, {"device": "cuda:99"}]
+)
 def test_bad_options(options):
     with pytest.raises(ecr.UserError, match="choose"):
         ecr.load(**options)
