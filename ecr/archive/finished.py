@@ -1,11 +1,8 @@
-"""Reads the tables of a finished run."""
+"""Finds the files of a finished run."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 from pydantic import ValidationError
 
 from ecr.archive.layout import MANIFEST, NOTES, STAGED_MANIFEST, STAGING, parse_part, part_name, saved_manifest
@@ -30,18 +27,6 @@ class Run:
             for name in self.manifest.files
             if (part := parse_part(name)) and part[0] == "articles"
         ]
-
-
-def read_table(path: AnyPath, columns: Sequence[str]) -> pa.Table:
-    try:
-        with path.open("rb") as file:
-            return pq.ParquetFile(file, pre_buffer=False).read(list(columns), use_threads=False).select(columns)
-    except FileNotFoundError:
-        raise UserError(f"{path} is in the manifest, but is missing") from None
-    except (pa.ArrowInvalid, KeyError, OSError) as error:
-        if getattr(error, "filename", None):
-            raise  # The storage's own, which names its place.
-        raise UserError(f"{path} is damaged: {error}") from None
 
 
 def _finished_manifest(folder: AnyPath) -> Manifest:

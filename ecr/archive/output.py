@@ -9,7 +9,6 @@ from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
 from ecr import __version__
@@ -26,7 +25,7 @@ from ecr.archive.layout import (
     part_name,
     saved_manifest,
 )
-from ecr.archive.tables import SCHEMAS, parquet_bytes
+from ecr.archive.tables import SCHEMAS, parquet_bytes, read_table
 from ecr.errors import UserError
 from ecr.storage.paths import AnyPath, names_in, read_if_there
 from ecr.storage.writers import writer_for
@@ -180,10 +179,8 @@ class OutputFolder:
 
     def read_columns(self, table: str, columns: Sequence[str]) -> Iterator[pa.Table]:
         """The table's published files, one at a time and in order."""
-        for name in [name for name in self.manifest.files if name.startswith(f"{table}/")]:
-            with (self.path / name).open("rb") as file:
-                rows = pq.ParquetFile(file, pre_buffer=False).read(list(columns), use_threads=False)
-            yield rows
+        names = [name for name in self.manifest.files if name.startswith(f"{table}/")]
+        return (read_table(self.path / name, columns) for name in names)
 
     def read_note(self, name: str) -> bytes | None:
         return read_if_there(self.path / NOTES / f"{name}.note")

@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ecr.archive.records import Record
-from ecr.errors import BadRecord
+from ecr.errors import BadRecord, UserError
 from ecr.inference.resolved import MENTIONS, Resolved
 from ecr.linking.sketch import SKETCHES
 from ecr.ragged import bounds_of, first_of_run
+from ecr.storage.paths import AnyPath
 
 _ORIGIN = [("source_file", pa.string()), ("source_position", pa.int64())]
 _RECORD_COLUMNS = ("source_id", "date", "date_text", "title", "url", "outlet", "language")
@@ -102,6 +103,18 @@ def parquet_bytes(rows: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     pq.write_table(rows, sink, compression="zstd")
     return sink.getvalue().to_pybytes()
+
+
+def read_table(path: AnyPath, columns: Sequence[str]) -> pa.Table:
+    try:
+        with path.open("rb") as file:
+            return pq.ParquetFile(file, pre_buffer=False).read(list(columns), use_threads=False).select(columns)
+    except FileNotFoundError:
+        raise UserError(f"{path} is in the manifest, but is missing") from None
+    except (pa.ArrowInvalid, KeyError, OSError) as error:
+        if getattr(error, "filename", None):
+            raise  # The storage's own, which names its place.
+        raise UserError(f"{path} is damaged: {error}") from None
 
 
 def _with(table: Any, **changes: Any) -> Any:

@@ -9,8 +9,8 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from ecr.archive.finished import read_table
 from ecr.archive.tables import SCHEMAS as RUN_SCHEMAS
+from ecr.archive.tables import read_table
 from ecr.copies.index import DUCKDB
 from ecr.linking.clustering import Events
 from ecr.linking.collection import Collection

@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ecr.archive.finished import read_table
 from ecr.archive.layout import part_name
 from ecr.archive.output import OutputFolder
-from ecr.archive.tables import SCHEMAS, parquet_bytes
+from ecr.archive.tables import SCHEMAS, parquet_bytes, read_table
 from ecr.copies.index import SKETCHES as COPY_SKETCHES
 from ecr.copies.index import CopyIndex
 from ecr.errors import UserError

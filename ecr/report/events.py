@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ecr.archive.finished import Part, Run, read_table
+from ecr.archive.finished import Part, Run
+from ecr.archive.tables import read_table
 from ecr.linking.tables import SCHEMAS
 from ecr.ragged import Ints, ranks_within
 from ecr.report.gathering import Fold, read_ahead

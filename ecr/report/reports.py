@@ -9,7 +9,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ecr.archive.finished import Run, read_table
+from ecr.archive.finished import Run
+from ecr.archive.tables import read_table
 from ecr.report.gathering import read_ahead
 from ecr.report.markup import clipped
 

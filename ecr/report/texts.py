@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ecr.archive.finished import Run, read_table
+from ecr.archive.finished import Run
+from ecr.archive.tables import read_table
 from ecr.inference.results import Argument, Article, Mention
 from ecr.ragged import ranks_within
 from ecr.report.article import article_body

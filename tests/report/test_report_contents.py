@@ -13,7 +13,7 @@ import pytest
 from folders import article, copy, event, index_of, link, linked_town, story, town, write_run
 
 from ecr.archive import finished
-from ecr.archive.tables import parquet_bytes
+from ecr.archive.tables import parquet_bytes, read_table
 from ecr.report import events, gathering, reports, texts
 from ecr.report.article import article_html
 from ecr.report.page import write_report
@@ -76,7 +76,7 @@ def test_the_choice_of_events_follows_the_rule_however_they_are_split(tmp_path, 
     rows = [event(f"e{n}", ["a-c0"], days[n], type=kinds[n], mentions=1000 - n) for n in range(400)]
     folder = link(town(tmp_path), rng.sample(rows, 400))
     split = finished.Run(folder)
-    table = finished.read_table(split.linked["events"][0], events._EVENTS.names)
+    table = read_table(split.linked["events"][0], events._EVENTS.names)
     split.linked["events"] = [folder / f"{start}.parquet" for start in range(0, 400, 40)]
     for path in split.linked["events"]:
         path.write_bytes(parquet_bytes(table.slice(int(path.stem), 40)))
