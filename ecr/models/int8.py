@@ -30,8 +30,9 @@ class Product:
     """`(levels - zero) @ weight.T + bias`, for unsigned bytes, with what follows it fused into the kernel."""
 
     def __init__(self, weight: Tensor, bias: Tensor, zero: int) -> None:
-        # Without VNNI, pairs of products are summed in 16 bits, which 7-bit weights cannot overflow.
-        whole, scale = quantize_rows(weight, 127 if cpu_has("avx512_vnni") else 63)
+        # Without VNNI, each two neighbouring products are summed in 16 bits, so their weights' sum must fit a byte too.
+        pairs = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2)).sum(2)
+        whole, scale = quantize_rows(weight, None if cpu_has("avx512_vnni") else torch.cat([weight, pairs], 1))
         zeros = torch.zeros(len(scale), dtype=torch.int64)
         self._operands = 1.0, 0, torch.ops.onednn.qlinear_prepack(whole, None), scale.flatten(), zeros
         self._bias = bias - zero * whole.sum(1) * scale.flatten()

@@ -15,9 +15,9 @@ from ecr.models.folder import EncoderFiles, ModelFiles
 _SCALE, _FIXED = ".scale", "fixed/"
 
 
-def quantize_rows(matrix: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
-    """Whole numbers up to `largest` in size, and the scale of each row."""
-    scale = matrix.abs().amax(1, keepdim=True).clamp(min=1e-12) / largest
+def quantize_rows(matrix: Tensor, bounded: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """Whole numbers, and the scale of each row. It brings that row of `bounded`, or else its own, within 127."""
+    scale = (matrix if bounded is None else bounded).abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
     return (matrix / scale).round().to(torch.int8), scale
 
 

@@ -5,7 +5,7 @@ import torch
 
 import ecr
 from ecr.models.folder import read_model
-from ecr.models.int8 import has_int8
+from ecr.models.int8 import Product, has_int8
 from ecr.models.weights import load_network
 
 PATHS = [
@@ -49,6 +49,16 @@ def test_a_result_does_not_depend_on_its_batch(texts, device, precision):
     alone = [model.resolve([text])[0] for text in texts]
     assert model.resolve(texts) == alone
     assert model.resolve([" ".join(texts), *reversed(texts)])[1:] == alone[::-1]
+
+
+@pytest.mark.skipif(not has_int8(), reason="needs AVX2")
+@pytest.mark.parametrize(("rows", "width"), [(32, 384), (96, 769), (2048, 1552), (64, 3088)])
+def test_the_highest_levels_overflow_no_sum(rows, width):
+    weight = torch.rand(64, width, generator=torch.Generator().manual_seed(0)) - torch.linspace(0, 1, 64)[:, None]
+    weight[32] = torch.tensor([1.0, 0, 0, 1]).repeat(width)[:width]  # Large neighbours that are not a pair.
+    product = Product(weight, torch.zeros(64), zero=0)
+    ones, highest = (product(torch.full((rows, width), level, dtype=torch.uint8)) for level in (1, 255))
+    torch.testing.assert_close(highest, 255 * ones)
 
 
 def test_accurate_agrees_with_its_unmerged_adapters_in_fp32(texts):
