@@ -86,6 +86,8 @@ def tune(network: BaseNetwork, device: torch.device, precision: Precision) -> No
             replace_parts(encoder, Layer, partial(Int8Layer, samples=_sample_inputs(encoder, network.tokenizer)))
     if device.type == "cuda":
         return
+    if not (torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+        dtype = torch.float32  # Torch's own bf16 products are some sixty times as slow.
 
     def tuned(linear: nn.Linear) -> nn.Module:
         if min(linear.weight.shape) < NARROW:
