@@ -30,9 +30,7 @@ class Product:
     """`(levels - zero) @ weight.T + bias`, for unsigned bytes, with what follows it fused into the kernel."""
 
     def __init__(self, weight: Tensor, bias: Tensor, zero: int) -> None:
-        # Without VNNI, each two neighbouring products are summed in 16 bits, so their weights' sum must fit a byte too.
-        pairs = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2)).sum(2)
-        whole, scale = quantize_rows(weight, None if cpu_has("avx512_vnni") else torch.cat([weight, pairs], 1))
+        whole, scale = quantize_rows(weight, None if cpu_has("avx512_vnni") else _with_pair_sums(weight))
         zeros = torch.zeros(len(scale), dtype=torch.int64)
         self._operands = 1.0, 0, torch.ops.onednn.qlinear_prepack(whole, None), scale.flatten(), zeros
         self._bias = bias - zero * whole.sum(1) * scale.flatten()
@@ -109,6 +107,12 @@ class Int8Layer(nn.Module):
         x = self.attention_norm(self.attended.product.add_to(x, self.attended.levels(attended)))
         hidden = self.expand.product.gelu_levels(self.expand.levels(x), self.step, self.zero)
         return self.output_norm(self.contract.add_to(x, hidden))
+
+
+def _with_pair_sums(weight: Tensor) -> Tensor:
+    """Without VNNI, each two neighbouring products are summed in 16 bits, so their weights' sum must fit a byte too."""
+    pairs = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2))
+    return torch.cat([weight, pairs.sum(2)], 1)
 
 
 def _stacked_neurons(peaks: Tensor) -> tuple[float, Tensor, Tensor]:

@@ -49,7 +49,8 @@ class Assignment:
 
     def shared(self) -> Self:
         """With its model in the object store, from where it reaches each node once."""
-        return replace(self, model=ray.put(self.model) if isinstance(self.model, ModelFiles) else self.model)
+        assert isinstance(self.model, ModelFiles)
+        return replace(self, model=ray.put(self.model))
 
 
 class Stages:

@@ -37,7 +37,7 @@ def describe_job(job: Job) -> str:
             *passed_over_line(list(map(str, passed_over))),
             f"Fields of the first record: {fields or 'none'}.",
             f"Would read {counted(tally['read'], 'record')}: {outcomes(tally)}.",
-            *ambiguous_dates_line(roster.undated_files()),
+            *ambiguous_dates_line(roster.files_with_ambiguous_dates()),
             f"The model would read about {tally['size']:,} characters.",
             *plan,
         ]

@@ -90,7 +90,7 @@ def run_job(job: Job, progress: Progress) -> Manifest:
             with closing(Roster(archive, scratch)) as roster:
                 roster.settle(settled_articles(output))
                 roster.draw_up(findings)
-                for line in ambiguous_dates_line(roster.undated_files()):
+                for line in ambiguous_dates_line(roster.files_with_ambiguous_dates()):
                     log.warning(line)
                 _process(job, model, archive, roster, output, progress, stop, connect)
         output.finish()

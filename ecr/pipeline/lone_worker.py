@@ -54,7 +54,7 @@ def _serve(driver: Connection, threads: int) -> None:
             engine = assignment.load_engine(None, threads)
             while True:
                 work = replace(assignment.start(block), engine=str(engine), began=time.time())
-                batches = engine.score(engine.encode(engine.extract([record.document for record in work.records])))
+                batches = engine.batches(record.document for record in work.records)
                 driver.send(assignment.finish(replace(work, state=list(batches))))
                 block = driver.recv()
         except UserError as error:

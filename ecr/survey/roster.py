@@ -82,8 +82,7 @@ class Roster:
             tally.update({status: count, "read": count, "size": size})
         return tally
 
-    def undated_files(self) -> list[str]:
-        """Those with dates that fit more than one order."""
+    def files_with_ambiguous_dates(self) -> list[str]:
         return [self._archive.name_of(file) for file, order in self.date_orders.items() if not order]
 
     def place_of(self, number: int) -> Place:

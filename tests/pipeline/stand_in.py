@@ -20,6 +20,9 @@ class Engine:
     def use_threads(self, threads):
         pass
 
+    def batches(self, documents):
+        return self.score(self.encode(self.extract(documents)))
+
     def extract(self, documents):
         for document in documents:
             if "GLUTTON" in document.text:
